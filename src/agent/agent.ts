@@ -1,52 +1,36 @@
-import { ModelError, RunError } from '../core/errors.ts';
-import type { AgentId, Emit, Message, Replied } from '../core/events.ts';
-import { type Call, callsOf, type Model, type ModelRequest, textOf } from '../core/model.ts';
-import type { Tool } from '../core/tool.ts';
+import { isWork } from '../core/claim.ts';
+import { RunError } from '../core/errors.ts';
+import type { Message, Replied } from '../core/events.ts';
+import { type Call, callsOf, type ModelRequest, textOf } from '../core/model.ts';
+import type { Ending } from '../core/status.ts';
 import { composeNotice } from '../tasks/notices.ts';
-import type { TaskTable } from '../tasks/task-table.ts';
-import type { Mask } from '../text/mask.ts';
-import { digest } from './compaction.ts';
-import type { Conversation } from './conversation.ts';
+import { askModel } from './ask-model.ts';
 import { Draft } from './draft.ts';
-import type { Gate } from './gate.ts';
-import type { CheckLimits } from './limits.ts';
+import type { AgentSetup, Engine } from './engine.ts';
+import { FinalAnswer } from './final-answer.ts';
+import { Repetition, waitsOnTask } from './repetition.ts';
 import { INTERRUPTED, runCalls } from './run-calls.ts';
-
-const MOST_CURES = 4;
-const COMPACT_AT = 0.8;
 
 const CALL_WAS_CUT = 'Not run: your reply was cut off by the token limit. Make the call again, in smaller parts.';
 
-/** What all agents of a session share. */
-export interface Engine {
-  model: Model;
-  emit: Emit;
-  mask: Mask;
-  tasks: TaskTable;
-  gate: Gate;
-  checkLimits: CheckLimits;
-}
-
-export interface AgentSetup {
-  id: AgentId;
-  system: string;
-  tools: Tool[];
-  /** It must be shown this agent's events. */
-  conversation: Conversation;
-  /** Whether the latest calls gave the answer, so that the model need not be asked again. */
-  isAnswered?: () => boolean;
-  onText?: (textSoFar: string) => void;
+export interface WorkOptions {
+  /** An earlier answer stands unless the agent goes back to work, so an outcome alone, or silence, is enough. */
+  hasAnswer?: boolean;
+  /** The agent is asked for its outcome, which it may give even at its limit of turns. */
+  isClosing?: boolean;
 }
 
 /** The loop: ask the model, run its calls, and ask again until it answers. */
 export class Agent {
-  /** The tools that the latest `work` called. */
-  readonly called = new Set<string>();
+  /** Whether the latest `work` did more than report and tidy up. */
+  hasWorked = false;
   readonly #engine: Engine;
   readonly #setup: AgentSetup;
   readonly #opening: Pick<ModelRequest, 'system' | 'tools'>;
   #turns = 0;
   #draft = new Draft();
+  #answer = new FinalAnswer();
+  #repetition = new Repetition();
 
   constructor(engine: Engine, setup: AgentSetup) {
     this.#engine = engine;
@@ -61,33 +45,30 @@ export class Agent {
     this.#opening = { system: opening.system, tools: opening.tools };
   }
 
-  get hasTurnsLeft(): boolean {
-    return this.#engine.checkLimits(this.#turns) === undefined;
-  }
-
   /** What there is of an answer that `work` could not finish. */
   get unfinished(): string {
     return this.#draft.text;
   }
 
-  tell(kind: Message['kind'], text: string): void {
+  tell(kind: Message['kind'], text: string, input?: Pick<Message, 'file' | 'is_cut'>): void {
     // Each prompt is a job of its own, with the whole limit of turns.
-    if (kind === 'prompt') this.#turns = 0;
+    if (kind === 'prompt') [this.#turns, this.#repetition] = [0, new Repetition()];
     this.#closeCalls(INTERRUPTED);
-    this.#engine.emit({ type: 'message', agent: this.#setup.id, kind, text });
+    this.#engine.emit({ type: 'message', agent: this.#setup.id, kind, text, ...input });
   }
 
-  /** Works until the model answers. `mayBeSilent` says whether an earlier answer stands, so that none is needed. */
-  async work(signal: AbortSignal, mayBeSilent = (): boolean => false): Promise<string> {
-    this.#draft = new Draft();
-    this.called.clear();
-    for (;;) {
-      const limit = this.#engine.checkLimits(this.#turns);
-      if (limit && mayBeSilent()) return '';
-      if (limit) throw new RunError(limit);
+  /** Works until the model answers. */
+  async work(signal: AbortSignal, { hasAnswer = false, isClosing = false }: WorkOptions = {}): Promise<string> {
+    [this.#draft, this.#answer, this.hasWorked] = [new Draft(), new FinalAnswer(), false];
+    const mayBeSilent = (): boolean => hasAnswer && !this.hasWorked;
+    for (let isFree = isClosing; ; isFree = false) {
+      const limit = this.#engine.checkLimits(isFree ? 0 : this.#turns);
+      if (limit) return this.#answerAt(limit, !isFree && mayBeSilent());
       // A notice must not come between the parts of an answer.
       if (!this.unfinished) this.deliverNotices();
-      const answer = await this.#takeTurn(signal, mayBeSilent);
+      const reply = await this.#ask(signal);
+      this.#countTurn(reply, isFree);
+      const answer = await this.#act(reply, signal, mayBeSilent);
       if (answer === undefined) continue;
       this.#draft = new Draft();
       return answer;
@@ -109,9 +90,23 @@ export class Agent {
     if (notice) this.#engine.emit(notice);
   }
 
-  /** Asks the model once and acts on its reply. Returns the answer, if there now is one. */
-  async #takeTurn(signal: AbortSignal, mayBeSilent: () => boolean): Promise<string | undefined> {
-    const reply = await this.#ask(signal);
+  /** An agent that reaches a limit after it has given its outcome has finished all the same. */
+  #answerAt(limit: Ending, hasAnswer: boolean): string {
+    const answer = hasAnswer ? '' : this.#answer.ofBareOutcome();
+    if (answer === undefined) throw new RunError(limit);
+    return answer;
+  }
+
+  /** The reply to a closing message is free, unless the agent goes back to work in it. */
+  #countTurn({ blocks }: Replied, isFree: boolean): void {
+    if (isFree && !callsOf(blocks).some(isWork)) return;
+    const limit = isFree && this.#engine.checkLimits(this.#turns);
+    if (limit && limit.limit === 'turns') throw new RunError(limit);
+    this.#turns++;
+  }
+
+  /** Acts on a reply. Returns the answer, if there now is one. */
+  async #act(reply: Replied, signal: AbortSignal, mayBeSilent: () => boolean): Promise<string | undefined> {
     const calls = callsOf(reply.blocks);
     this.#draft.add(reply);
     if (reply.stop === 'cut') {
@@ -119,20 +114,41 @@ export class Agent {
       const request = this.#draft.noteCut();
       if (calls.length === 0) this.tell('guidance', request);
     } else if (calls.length > 0) {
-      await this.#runCalls(calls, signal);
-      if (this.#setup.isAnswered?.()) return textOf(reply.blocks);
+      return this.#runCalls(calls, textOf(reply.blocks), signal, mayBeSilent);
     } else if (reply.stop === 'end') {
-      if (this.#draft.text.trim() || mayBeSilent()) return this.#draft.text;
+      const text = this.#answer.withText(this.#draft.text);
+      if (text.trim() || mayBeSilent()) return text;
+      const reason = this.#answer.ofBareOutcome();
+      if (reason !== undefined) return reason;
       this.tell('guidance', this.#draft.noteEmpty());
     }
     return undefined;
   }
 
-  #runCalls(calls: Call[], signal: AbortSignal): Promise<void> {
-    const { id: agent, tools } = this.#setup;
+  async #runCalls(
+    calls: Call[],
+    words: string,
+    signal: AbortSignal,
+    mayBeSilent: () => boolean,
+  ): Promise<string | undefined> {
+    const { id: agent, tools, isAnswered } = this.#setup;
+    const lastWork = calls.findLastIndex(isWork);
+    const isWaiting = calls.some((call) => waitsOnTask(call, agent, this.#engine.tasks));
     this.#draft = new Draft();
-    for (const { name } of calls) this.called.add(name);
-    return runCalls({ ...this.#engine, agent, tools }, calls, signal);
+    this.#answer.addWords(words, lastWork !== -1 && calls.at(-1)?.name !== 'ReportOutcome');
+    this.hasWorked ||= lastWork !== -1;
+    const outputs = await runCalls({ ...this.#engine, agent, tools }, calls, signal);
+    if (isAnswered?.()) return words;
+    // A recording from before outcomes were needed goes on to its own end, however it got there.
+    if (this.#engine.model.recording?.needsOutcome === false) return undefined;
+    const answer = this.#answer.conclude(outputs, lastWork, mayBeSilent());
+    if (answer !== undefined || isWaiting) return answer;
+    const warning = this.#repetition.add(
+      calls,
+      outputs.map(({ text }) => text),
+    );
+    if (warning) this.tell('guidance', warning);
+    return undefined;
   }
 
   /** Every call needs a result before anything else can follow it. */
@@ -143,39 +159,7 @@ export class Agent {
     }
   }
 
-  async #ask(signal: AbortSignal): Promise<Replied> {
-    const { model, emit } = this.#engine;
-    const { id: agent, conversation, onText } = this.#setup;
-    if (conversation.tokens > (model.contextWindow ?? Infinity) * COMPACT_AT) this.#compact();
-    for (let cures = 0; ; cures++) {
-      signal.throwIfAborted();
-      const startedAt = Date.now();
-      try {
-        const reply = await model.reply({ ...this.#opening, agent, history: conversation.history, signal, onText });
-        signal.throwIfAborted();
-        this.#turns++;
-        return emit({ type: 'reply', agent, ...reply, duration_ms: Date.now() - startedAt });
-      } catch (error) {
-        if (cures >= MOST_CURES || !this.#cure(error, cures === 0)) throw error;
-      }
-    }
-  }
-
-  /** Changes the history so that the model may take it next time. False where nothing can be changed. */
-  #cure(error: unknown, isFirstTry: boolean): boolean {
-    const cure = error instanceof ModelError ? error.cure : undefined;
-    if (cure === 'shrink') return this.#compact();
-    if (cure !== 'drop_reasoning' || !isFirstTry) return false;
-    this.#engine.emit({ type: 'reasoning_dropped', agent: this.#setup.id });
-    return true;
-  }
-
-  #compact(): boolean {
-    const { model, tasks, emit } = this.#engine;
-    const { id: agent, conversation } = this.#setup;
-    const running = tasks.live().filter(({ record }) => record.owner === agent);
-    const text = digest(conversation.history, running, model.contextWindow);
-    if (text) emit({ type: 'compacted', agent, text });
-    return text !== undefined;
+  #ask(signal: AbortSignal): Promise<Replied> {
+    return askModel(this.#engine, this.#setup, this.#opening, signal);
   }
 }

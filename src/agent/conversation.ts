@@ -31,6 +31,8 @@ export class Conversation {
   openCalls: Call[] = [];
   /** The size of the next request: the server's last count, and an estimate of what came since. */
   tokens = 0;
+  /** Where the inputs are kept whole, which no compaction may lose. */
+  readonly inputFiles: string[] = [];
 
   apply(event: Event): void {
     switch (event.type) {
@@ -51,6 +53,7 @@ export class Conversation {
         this.#add(event);
         break;
       case 'message':
+        if (event.file) this.inputFiles.push(event.file);
         this.#add(event);
         break;
       case 'compacted':

@@ -19,6 +19,8 @@ export interface CallsSetup {
   agent: AgentId;
   tools: Tool[];
   gate: Gate;
+  /** Awaited before each call that may change a file. */
+  beforeChange(): Promise<unknown>;
   emit: Emit;
   mask: Mask;
 }
@@ -32,7 +34,8 @@ function parseArguments(call: Call, tool: Tool): unknown {
   }
 }
 
-async function runCall({ agent, tools, gate }: CallsSetup, call: Call, signal: AbortSignal): Promise<ToolOutput> {
+async function runCall(setup: CallsSetup, call: Call, signal: AbortSignal): Promise<ToolOutput> {
+  const { agent, tools, gate, beforeChange } = setup;
   try {
     const tool = tools.find(({ spec }) => spec.name === call.name);
     if (!tool) {
@@ -42,6 +45,8 @@ async function runCall({ agent, tools, gate }: CallsSetup, call: Call, signal: A
     const prepared = tool.prepare(input);
     const context = { agent, callId: call.id, signal };
     const { isListed } = await gate({ ...context, tool: call.name, input, access: prepared.access });
+    const { writes, runs, external } = prepared.access;
+    if (writes || external || (runs && !isListed)) await beforeChange();
     signal.throwIfAborted();
     return await prepared.run({ ...context, isListed });
   } catch (error) {
@@ -63,15 +68,17 @@ function intoBatches(calls: Call[], tools: Tool[]): Call[][] {
 }
 
 /** Runs a turn's calls and records their results, in order. After an abort the rest stay open. */
-export async function runCalls(setup: CallsSetup, calls: Call[], signal: AbortSignal): Promise<void> {
+export async function runCalls(setup: CallsSetup, calls: Call[], signal: AbortSignal): Promise<ToolOutput[]> {
   const { agent, tools, emit, mask } = setup;
+  const outputs: ToolOutput[] = [];
   for (const batch of intoBatches(calls, tools)) {
     signal.throwIfAborted();
     const started = batch.map((call) => ({ call, output: runCall(setup, call, signal) }));
     for (const { call, output } of started) {
       const wasAborted = (await waitFor(output, Infinity, signal)) === 'aborted';
       if (wasAborted && (await waitFor(output, ABORT_PATIENCE_MS)) === 'timeout') signal.throwIfAborted();
-      const { text, is_error = false, image, delivers } = await output;
+      const { text, is_error = false, delivers, outcome, ...rest } = await output;
+      outputs.push({ text, is_error, outcome });
       const bounded = text.length > HARD_RESULT_LIMIT ? clip(mask.hide(text), HARD_RESULT_LIMIT) : text;
       emit({
         type: 'tool_result',
@@ -79,9 +86,10 @@ export async function runCalls(setup: CallsSetup, calls: Call[], signal: AbortSi
         call_id: call.id,
         text: bounded.trim() ? bounded : '(no output)',
         is_error,
-        image,
+        ...rest,
         delivers: delivers && [delivers],
       });
     }
   }
+  return outputs;
 }

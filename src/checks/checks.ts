@@ -15,8 +15,8 @@ const NO_CHECKS: Checks = {
 
 /** Throws a `UsageError` for bad input, and notes the starting state of the folder. It emits nothing yet. */
 export async function openChecks(settings: Settings, deps: CheckDeps): Promise<Checks> {
-  const { verify, protect, patch, jsonSchema, findings, failOn, sarif, codeQuality } = settings;
+  const { verify, expect, protect, patch, jsonSchema, findings, failOn, sarif, codeQuality } = settings;
   const wantsFindings = Boolean(findings || failOn || sarif || codeQuality);
-  if (!(verify || protect || patch || jsonSchema || wantsFindings)) return NO_CHECKS;
+  if (!(verify || expect || protect || patch || jsonSchema || wantsFindings)) return NO_CHECKS;
   return (await import('./review.ts')).assembleChecks(settings, wantsFindings, deps);
 }

@@ -1,4 +1,4 @@
-import type { Emit } from '../core/events.ts';
+import type { Checked, Emit } from '../core/events.ts';
 import type { Run } from '../core/run.ts';
 import type { RunCommand } from '../core/shell.ts';
 import type { Tool } from '../core/tool.ts';
@@ -25,7 +25,7 @@ export interface Checks {
   /** True once for each turn that gave a valid StructuredOutput or used up the misses: that turn is the answer. */
   isAnswered(): boolean;
   /** Runs the checks on a settled answer. Gives feedback for the agent, or undefined when the run is over. */
-  review(): Promise<string | undefined>;
+  review(checkExpectations: (diff: string | undefined) => Promise<Checked[]>): Promise<string | undefined>;
   /** On every ending, once all processes are stopped: the last word on protected paths, and the patch. */
   finish(hurry: boolean, cutOff?: AbortSignal): Promise<void>;
 }

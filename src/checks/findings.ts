@@ -20,7 +20,7 @@ export function createFindingTool(cwd: string, { emit, mask }: Pick<CheckDeps, '
       severity: v.picklist(SEVERITIES),
       detail: v.pipe(v.string(), v.description('The evidence and the fix')),
       file: v.optional(v.string()),
-      line: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+      line: v.fallback(v.optional(v.number()), undefined),
       rule: v.optional(
         v.pipe(v.string(), v.description('Its most specific standard ID: an advisory, a CWE or a lint rule')),
       ),
@@ -28,14 +28,18 @@ export function createFindingTool(cwd: string, { emit, mask }: Pick<CheckDeps, '
     async run(input, { agent }) {
       const title = oneLine(mask.hide(input.title), 300);
       if (!title) throw new ToolError('title is empty.');
-      const { anchor, ...place } = await checkPlace(input, cwd, root);
-      const detail = clip(mask.hide(input.detail.trim()), 6000) || title;
+      const { anchor, problem, ...place } = await checkPlace(input, cwd, root);
+      const lostPlace = problem ? `\n\n(${oneLine(problem, 300)}.)` : '';
+      const detail = (clip(mask.hide(input.detail.trim()), 6000) || title) + lostPlace;
       const rule = oneLine(mask.hide(input.rule ?? ''), 200) || undefined;
       const report = { title, severity: input.severity, detail, ...place, rule };
-      const { finding, isNew } = register(report, anchor && mask.hide(anchor));
+      // Findings in two files that are gone are two findings.
+      const mark = anchor ?? (place.file ? undefined : input.file);
+      const { finding, isNew } = register(report, mark && mask.hide(mark));
       emit({ type: 'finding', agent, finding });
       const merged = `Merged into "${finding.title}". If it is another problem, give it a title and a rule of its own.`;
-      return { text: isNew ? 'Recorded.' : merged };
+      if (!isNew) return { text: merged };
+      return { text: problem ? `Recorded without that place, since ${problem}.` : 'Recorded.' };
     },
   });
 }

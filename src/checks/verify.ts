@@ -27,7 +27,15 @@ async function runOne(command: string, timeoutMs: number, deps: CheckDeps): Prom
   signal.throwIfAborted();
   const passed = exitCode === 0 && !timedOut;
   const reason = passed ? undefined : `The check "${title}" ${describeFailure(result, timeoutMs)}.`;
-  return emit({ type: 'check', name: command, passed, reason, output, duration_ms: Date.now() - startedAt });
+  return emit({
+    type: 'check',
+    kind: 'verify',
+    name: command,
+    passed,
+    reason,
+    output,
+    duration_ms: Date.now() - startedAt,
+  });
 }
 
 /** Notes the state of the folder. The function that it returns says, once, whether that has changed. */

@@ -1,13 +1,13 @@
 // The lines of transcript.jsonl. Users store these: add fields and types freely, but change none without a migration.
 import type { Reply } from './model.ts';
 import type { Ending } from './status.ts';
-import type { Image, ToolSpec } from './tool.ts';
+import type { CallFacts, Image, ToolSpec } from './tool.ts';
 
 export const FORMAT_VERSION = 1;
 
 export type TaskId = `task-${number}`;
-/** A helper goes by its task's ID. */
-export type AgentId = 'main' | TaskId;
+/** A helper goes by its task's ID. A judge gives a second opinion, or judges `--expect`. */
+export type AgentId = 'main' | TaskId | `judge-${number}`;
 
 export type Mode = 'ask' | 'auto';
 
@@ -48,6 +48,8 @@ export interface RunStarted {
   tools: string[];
   interactive: boolean;
   auto_continue: boolean;
+  /** Whether success needs the agent's yes. Runs that 0.1.0 stored lack it, and keep the verdict that they had. */
+  needs_outcome?: boolean;
   fail_on?: Severity;
   /** The run whose model replies are served in place of a model. */
   replay_of?: string;
@@ -68,6 +70,10 @@ export interface Message {
   text: string;
   /** The tasks whose ends a notice tells. */
   delivers?: TaskId[];
+  /** Where all of an `input` is kept. */
+  file?: string;
+  /** Whether `text` holds only a part of that file. */
+  is_cut?: boolean;
 }
 
 export interface Replied extends Reply {
@@ -76,7 +82,7 @@ export interface Replied extends Reply {
   duration_ms: number;
 }
 
-export interface ToolResult {
+export interface ToolResult extends CallFacts {
   type: 'tool_result';
   agent: AgentId;
   call_id: string;
@@ -154,6 +160,15 @@ export interface OutcomeReported {
   reason: string;
 }
 
+/** The files that differ from how they were at the start. A later list replaces it. */
+export interface FilesChanged {
+  type: 'files_changed';
+  /** From the repository's root. Null where they cannot be known. */
+  files: string[] | null;
+  /** With `--patch`: edited files that it cannot hold, since git ignores them or they lie outside the repository. */
+  unpatchable?: string[];
+}
+
 /** The run's answer so far. A later one replaces it. */
 export interface Answered {
   type: 'answer';
@@ -164,6 +179,8 @@ export interface Answered {
 export interface Checked {
   type: 'check';
   name: string;
+  /** Given for the checks that show the job done, as opposed to those that guard it. */
+  kind?: 'verify' | 'expect';
   passed: boolean;
   /** For a failure: one sentence on what is wrong and what to do. */
   reason?: string;
@@ -217,6 +234,7 @@ export type EventBody =
   | TaskEnded
   | CallRefused
   | OutcomeReported
+  | FilesChanged
   | Answered
   | Checked
   | FindingReported

@@ -9,12 +9,19 @@ export interface LooseEnd {
   /** A clause that names it. */
   text: string;
   /** What a user can do about it. */
-  cure: string;
+  hint: string;
   task?: TaskId;
-  /** The arguments of a refused call. */
+  /** The arguments of a call that was refused or rejected. */
   call?: unknown;
+  /** Only the report itself, made again, ties this one up. */
+  needsReport?: boolean;
+  /** Whether a closing message has listed it. */
+  isShown: boolean;
   isConfirmed: boolean;
 }
+
+/** `step` is when it arose, and `toldAt` when the main agent heard of it other than by a closing message. */
+type Found = Omit<LooseEnd, 'isShown' | 'isConfirmed'> & { step: number; toldAt?: number };
 
 function ranToItsEnd({ end }: TaskRecord): boolean {
   return end !== undefined && end.stop_cause === undefined;
@@ -26,40 +33,95 @@ function abandonedCommands(tasks: TaskRecord[]): TaskRecord[] {
   return tasks.filter((task) => task.started_as === 'timed_out' && (lastEndedAt.get(task.title) ?? 0) < task.step);
 }
 
-export function looseEnds(run: Run): LooseEnd[] {
-  if (run.start?.interactive) return [];
-  // A yes counts once the agent has been shown the list. Without automatic continuation it never is, so any yes counts.
-  const shownAt = run.start?.auto_continue === false ? 0 : (run.closedAt ?? Infinity);
-  const confirmedAt = run.reported?.done && run.reported.step > shownAt ? run.reported.step : 0;
+function ofTasks(run: Run): Found[] {
   const tasks = [...run.tasks.values()];
-  const ofTask = ({ task, step }: TaskRecord, text: string, cure: string): LooseEnd => ({
+  const found = ({ task, step, toldAt }: TaskRecord, text: string, hint: string): Found => ({
     status: 'incomplete',
     text,
-    cure,
+    hint,
     task,
-    isConfirmed: step < confirmedAt,
+    step,
+    toldAt,
   });
   return [
     ...tasks
       .filter((task) => task.kind === 'helper' && task.state === 'failed')
-      .map((task) => ofTask(task, `helper ${task.task} did not finish its work`, `see ${task.log}`)),
+      .map((task) => found(task, `helper ${task.task} did not finish its work`, `see ${task.log}`)),
     ...abandonedCommands(tasks).map((task) =>
-      ofTask(
+      found(
         task,
         `command ${task.task} outlasted its timeout and has not run to its end`,
         'raise BOLDCREATE_COMMAND_TIMEOUT, or tell the agent to wait for it',
       ),
     ),
-    ...run.refusals
-      .filter(({ cause }) => cause === 'approval')
-      .map(
-        ({ tool, input, rule, step }): LooseEnd => ({
-          status: 'blocked',
-          text: `a ${tool} call was refused for want of approval`,
-          cure: `allow it with --allowedTools ${shellWord(rule)}, or use --mode auto`,
-          call: input,
-          isConfirmed: step < confirmedAt,
-        }),
-      ),
   ];
+}
+
+function ofRefusals({ refusals }: Run): Found[] {
+  return refusals
+    .filter(({ cause, agent }) => cause === 'approval' && !agent.startsWith('judge-'))
+    .map(({ agent, tool, input, rule, step }) => ({
+      status: 'blocked',
+      text: `a ${tool} call was refused for want of approval`,
+      hint: `allow it with --allowedTools ${shellWord(rule)}, or use --mode auto`,
+      call: input,
+      step,
+      toldAt: agent === 'main' ? step : undefined,
+    }));
+}
+
+function ofFiles({ inputs, unpatchable }: Run): Found[] {
+  return [
+    ...inputs
+      .filter(({ isCovered, isInline }) => !isCovered && !isInline)
+      .map(({ file }) => ({
+        text: `a part of the input in ${file} was never shown or searched`,
+        hint: 'give less input, or tell the agent to read all of it',
+        step: 0,
+      })),
+    ...[...unpatchable].map(([file, step]) => ({
+      text: `the edit to ${file} cannot be in the patch, since git ignores that file or it lies outside the repository`,
+      hint: 'tell the agent which files to change',
+      step,
+    })),
+  ].map((each) => ({ ...each, status: 'incomplete' }));
+}
+
+/** Any other agent's rejected outcome is told by that agent's own end. */
+function ofRejections({ reportCalls }: Run): Found[] {
+  return reportCalls.rejected
+    .filter(({ agent, tool }) => agent === 'main' || tool === 'ReportFinding')
+    .map(({ tool, arguments: call, step }) => ({
+      status: 'incomplete',
+      text: `a ${tool} call was rejected and not made again`,
+      hint: 'see the transcript, or use a stronger model',
+      call,
+      needsReport: true,
+      step,
+    }));
+}
+
+/** Before success needed an outcome, a yes covered all that came before it, once there had been a closing message. */
+function looseEndsByFirstRules(run: Run): LooseEnd[] {
+  const { lastCall, closings } = run.claim;
+  const shownAt = run.start?.auto_continue === false ? 0 : (closings[0] ?? Infinity);
+  const confirmedAt = lastCall?.done && lastCall.step > shownAt ? lastCall.step : 0;
+  return [...ofTasks(run), ...ofRefusals(run)].map((found) => ({
+    ...found,
+    isShown: found.step < shownAt,
+    isConfirmed: found.step < confirmedAt,
+  }));
+}
+
+/** A yes covers the loose ends that the agent had been told of when it gave it. */
+export function looseEnds(run: Run): LooseEnd[] {
+  if (run.start?.interactive) return [];
+  if (!run.start?.needs_outcome) return looseEndsByFirstRules(run);
+  const { reported, closings } = run.claim;
+  const yesAt = reported?.done && reported.isCurrent ? reported.step : 0;
+  return [...ofTasks(run), ...ofRefusals(run), ...ofFiles(run), ...ofRejections(run)].map((found) => {
+    const shownAt = closings.find((step) => step > found.step) ?? Infinity;
+    const isConfirmed = !found.needsReport && Math.min(shownAt, found.toldAt ?? Infinity) < yesAt;
+    return { ...found, isShown: shownAt < Infinity, isConfirmed };
+  });
 }

@@ -57,6 +57,11 @@ export interface Model {
   readonly contextWindow: number | undefined;
   readonly hasPrice: boolean;
   readonly takesImages: boolean;
+  /** Only a replay has this, so that the run asks nothing that its recording lacks. */
+  readonly recording?: {
+    needsOutcome: boolean;
+    hasReplyTo(agent: AgentId, cause: 'prompt' | 'closing'): boolean;
+  };
   /** Retries passing faults itself. Rejects with a `ModelError`, or with the signal's reason. */
   reply(request: ModelRequest): Promise<Reply>;
 }

@@ -1,9 +1,9 @@
+import { applyToClaim, type Claim, emptyClaim } from './claim.ts';
 import type {
   CallRefused,
   Checked,
   Event,
   Finding,
-  OutcomeReported,
   PatchWritten,
   RunStarted,
   Stamped,
@@ -12,7 +12,9 @@ import type {
   TaskStarted,
   TaskState,
 } from './events.ts';
+import { applyToInputs, type InputRecord } from './input-coverage.ts';
 import type { Reply, Usage } from './model.ts';
+import { applyToReportCalls, type ReportCalls } from './rejected-reports.ts';
 import type { Ending } from './status.ts';
 
 /** `step` counts events, and orders what a clock cannot. */
@@ -26,6 +28,8 @@ export interface TaskRecord extends Omit<TaskStarted, 'type' | 'state' | 'log'> 
   /** When it moved to the background, or when a helper ended. */
   step: number;
   end?: Stamped<TaskEnded>;
+  /** When the main agent was told of its end. */
+  toldAt?: number;
 }
 
 /** All that is known of a run, live or read back: the fold of its events, less the conversation. */
@@ -46,10 +50,13 @@ export interface Run {
   pricedUsd: number;
   tasks: Map<TaskId, TaskRecord>;
   refusals: Ordered<CallRefused>[];
-  /** The main agent's latest ReportOutcome. */
-  reported?: Ordered<OutcomeReported>;
-  /** The step of the first closing message. */
-  closedAt?: number;
+  claim: Claim;
+  inputs: InputRecord[];
+  reportCalls: ReportCalls;
+  /** Missing where they are not known. */
+  changedFiles?: string[];
+  /** The edited files that `--patch` cannot hold, each with the step at which that became known. */
+  unpatchable: Map<string, number>;
   answer: string;
   /** The turn that gave the answer. */
   answerTurn?: number;
@@ -74,6 +81,10 @@ export function emptyRun(startedAt: number): Run {
     pricedUsd: 0,
     tasks: new Map(),
     refusals: [],
+    claim: emptyClaim(),
+    inputs: [],
+    reportCalls: { open: [], rejected: [] },
+    unpatchable: new Map(),
     answer: '',
     checks: new Map(),
     findings: new Map(),
@@ -106,17 +117,29 @@ function applyTaskEvent(run: Run, event: Extract<Event, { task: TaskId }>, step:
   if (task.kind === 'helper' ? type === 'task_ended' : 'started_as' in event) task.step = step;
 }
 
+/** The parts of the fold that the agent's yes is held against. */
+function applyToRecord(run: Run, event: Event, step: number): void {
+  applyToClaim(run.claim, event, step);
+  applyToReportCalls(run.reportCalls, event, step, run.start?.tools ?? []);
+  const succeeded = event.type === 'task_ended' && event.state === 'done' ? run.tasks.get(event.task) : undefined;
+  applyToInputs(run.inputs, event, succeeded?.kind === 'command' ? succeeded.title : undefined);
+  for (const id of ('delivers' in event && event.agent === 'main' && event.delivers) || []) {
+    const task = run.tasks.get(id);
+    if (task) task.toldAt ??= step;
+  }
+}
+
 export function applyEvent(run: Run, event: Event): void {
   const step = ++run.steps;
   run.lastEventAt = event.at;
   if ('task' in event) applyTaskEvent(run, event, step);
+  applyToRecord(run, event, step);
   switch (event.type) {
     case 'run_started':
       run.start = event;
       break;
     case 'message':
       if (event.agent === 'main' && event.kind === 'prompt') run.prompt ||= event.text;
-      if (event.kind === 'closing') run.closedAt ??= step;
       break;
     case 'reply':
       if (event.agent === 'main') run.turns++;
@@ -125,8 +148,9 @@ export function applyEvent(run: Run, event: Event): void {
     case 'call_refused':
       run.refusals.push({ ...event, step });
       break;
-    case 'outcome_reported':
-      if (event.agent === 'main') run.reported = { ...event, step };
+    case 'files_changed':
+      run.changedFiles = event.files ?? undefined;
+      run.unpatchable = new Map(event.unpatchable?.map((file) => [file, run.unpatchable.get(file) ?? step]));
       break;
     case 'answer':
       run.answer = event.text;
@@ -143,6 +167,7 @@ export function applyEvent(run: Run, event: Event): void {
       break;
     case 'patch':
       run.patch = event;
+      run.changedFiles = event.changed;
       break;
     case 'fault':
       run.faults.push(event);

@@ -2,7 +2,7 @@ import { toJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
 import { ToolError } from './errors.ts';
 import type { AgentId, TaskId } from './events.ts';
-import { isObject } from './json.ts';
+import { fitToSchema } from './fit-to-schema.ts';
 
 /** About the most that one result may hold, in characters. */
 export const RESULT_LIMIT = 30_000;
@@ -40,12 +40,25 @@ export interface Image {
   data: string;
 }
 
-export interface ToolOutput {
+/** What a call found or did, where the verdict depends on it. Paths are absolute. */
+export interface CallFacts {
+  /** A search that had no match. */
+  found_nothing?: boolean;
+  /** The file or folder that was searched. */
+  searched?: string;
+  /** The lines of a file that were shown whole. `to` is null where they run to its end. */
+  read?: { file: string; from: number; to: number | null };
+  wrote?: string;
+}
+
+export interface ToolOutput extends CallFacts {
   text: string;
   is_error?: boolean;
   image?: Image;
   /** A task whose end this result tells, so that no notice repeats it. */
   delivers?: TaskId;
+  /** The call gives the agent's outcome, with the answer if it has one. */
+  outcome?: { reason: string; answer?: string };
 }
 
 export interface PreparedCall {
@@ -62,7 +75,7 @@ export interface Tool {
   prepare(input: unknown): PreparedCall;
 }
 
-type Input<Entries extends v.ObjectEntries> = v.InferOutput<v.StrictObjectSchema<Entries, undefined>>;
+type Input<Entries extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Entries, undefined>>;
 
 interface ToolDefinition<Entries extends v.ObjectEntries> {
   name: string;
@@ -73,30 +86,23 @@ interface ToolDefinition<Entries extends v.ObjectEntries> {
   run: (input: Input<Entries>, context: CallContext) => Promise<ToolOutput> | ToolOutput;
 }
 
-/** Some models fill in every optional argument, with null. */
-function withoutNulls(input: unknown): unknown {
-  if (!isObject(input)) return input;
-  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
-}
-
 function describeIssue(issue: v.GenericIssue): string {
   const name = v.getDotPath(issue);
   if (!name) return 'the arguments must be a JSON object';
-  if (issue.type !== 'strict_object') return `${name}: ${issue.message}`;
-  return issue.expected === 'never' ? `there is no argument ${name}` : `${name} is missing`;
+  return issue.type === 'object' ? `${name} is missing` : `${name}: ${issue.message}`;
 }
 
 /** One definition gives a tool its types, its check and the JSON Schema that the model sees. */
 export function defineTool<Entries extends v.ObjectEntries>(definition: ToolDefinition<Entries>): Tool {
   const { name, description, onlyReads = false, access, run } = definition;
-  const schema = v.strictObject(definition.input);
+  const schema = v.object(definition.input);
   const { type, properties, required } = toJsonSchema(schema);
   const parameters = { type, properties, required };
   return {
     spec: { name, description, parameters },
     onlyReads,
     prepare(input: unknown): PreparedCall {
-      const parsed = v.safeParse(schema, withoutNulls(input));
+      const parsed = v.safeParse(schema, fitToSchema(input, parameters));
       if (!parsed.success) {
         const problems = parsed.issues.map(describeIssue).join('; ');
         throw new ToolError(`Not run: ${problems}. ${name} takes ${JSON.stringify(parameters)}`);

@@ -23,7 +23,7 @@ export function writeFile(file: string, content: string): ToolOutput {
   }
   saveFile(file, bytes, stats);
   const kept = bytes.equals(plain) ? '' : ', in the encoding and line ends that it had';
-  return { text: `${stats ? 'Replaced' : 'Created'} ${file} (${plural(bytes.length, 'byte')})${kept}.` };
+  return { text: `${stats ? 'Replaced' : 'Created'} ${file} (${plural(bytes.length, 'byte')})${kept}.`, wrote: file };
 }
 
 function lineNumbers(units: string, spans: Span[]): string {
@@ -73,5 +73,5 @@ export function editFile(file: string, { old_string, new_string, replace_all }: 
   const isExact = old_string.includes('\r');
   const splices = replaceSpans(stored, spans, new_string, isExact);
   saveFile(file, stored.toBytes(splices), stats);
-  return { text: `Edited ${file}: ${plural(splices.length, 'replacement')}.` };
+  return { text: `Edited ${file}: ${plural(splices.length, 'replacement')}.`, wrote: file };
 }

@@ -78,8 +78,10 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
       },
       onlyReads: true,
       access: (input) => ({ reads: input.path || '.' }),
-      run: async ({ path: place = '.', ...query }, { signal }) =>
-        (await import('./search.ts')).findLines(at(place), query, deps, signal),
+      async run({ path: place = '.', ...query }, { signal }) {
+        const output = await (await import('./search.ts')).findLines(at(place), query, deps, signal);
+        return { ...output, searched: at(place) };
+      },
     }),
   ];
 }

@@ -52,7 +52,7 @@ async function readFromLine(
   return { text: text + decoder.end(), linesBefore: skipped + Number(isLineOpen) };
 }
 
-function formatPage(text: string, first: number, limit: number, mask: Mask): string {
+function formatPage(file: string, text: string, first: number, limit: number, mask: Mask): ToolOutput {
   const lines = text.replace(/\r?\n$/, '').split(/\r?\n/, limit + 1);
   const shown: string[] = [];
   let room = PAGE_CHARACTERS;
@@ -65,11 +65,13 @@ function formatPage(text: string, first: number, limit: number, mask: Mask): str
     else if (shown.length > 0) break;
     else {
       const rest = `sed -n ${number}p FILE | cut -c ${PAGE_CHARACTERS - 100}-${2 * PAGE_CHARACTERS - 100}`;
-      return `${head(numbered, PAGE_CHARACTERS)}\n[Line ${number} is cut. For more of it, run: ${rest}. For later lines, use offset ${number + 1}.]`;
+      const note = `[Line ${number} is cut. For more of it, run: ${rest}. For later lines, use offset ${number + 1}.]`;
+      return { text: `${head(numbered, PAGE_CHARACTERS)}\n${note}` };
     }
   }
-  if (shown.length < lines.length) shown.push(`[The file goes on: use offset ${first + shown.length}.]`);
-  return shown.join('\n');
+  const to = shown.length < lines.length ? first + shown.length - 1 : null;
+  if (to !== null) shown.push(`[The file goes on: use offset ${to + 1}.]`);
+  return { text: shown.join('\n'), read: { file, from: first, to } };
 }
 
 export async function readFile(
@@ -90,7 +92,7 @@ export async function readFile(
   // More than a page can hold, so that the line which the reading cut short is never taken for a whole one.
   const size = 2 * PAGE_CHARACTERS + mask.reach;
   const { text, linesBefore } = await readFromLine(readUtf8(file, signal), first, size);
-  if (text) return { text: formatPage(text, first, Math.min(limit, PAGE_CHARACTERS), mask) };
+  if (text) return formatPage(file, text, first, Math.min(limit, PAGE_CHARACTERS), mask);
   if (linesBefore === 0) return { text: '[The file is empty.]' };
   throw new ToolError(`There is no line ${formatCount(first)}: the file has ${plural(linesBefore, 'line')}.`);
 }

@@ -54,7 +54,8 @@ function showPath(file: string, cwd: string): string {
 
 function toResult(lines: string[], isCut: boolean, nothing: string): ToolOutput {
   const rest = isCut ? '\n[There are more. Narrow the pattern or the path to see them.]' : '';
-  return { text: lines.join('\n') + rest || nothing };
+  const text = lines.join('\n') + rest;
+  return text ? { text } : { text: nothing, found_nothing: nothing.startsWith('No ') };
 }
 
 export async function findFiles(

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
-import { Agent, type Engine } from '../agent/agent.ts';
+import { Agent } from '../agent/agent.ts';
 import { Conversation } from '../agent/conversation.ts';
+import type { Engine } from '../agent/engine.ts';
 import { messageOf } from '../core/errors.ts';
 import type { AgentId, Event, OutcomeReported } from '../core/events.ts';
+import type { Run } from '../core/run.ts';
 import { RESULT_LIMIT, type Tool } from '../core/tool.ts';
 import type { Task, TaskResult } from '../tasks/task.ts';
 import { clip, fits } from '../text/cut.ts';
@@ -13,6 +15,7 @@ const PARTIAL_WORK = { whole: 10_000, head: 0, tail: 10_000 };
 
 export interface HelperSetup {
   engine: Engine;
+  run: Run;
   system: string;
   tools: Tool[];
   /** Shows one agent's events to a listener, until the returned function is called. */
@@ -21,7 +24,7 @@ export interface HelperSetup {
 
 /** The work of a helper's task: an agent with a fresh conversation. */
 export async function runHelper(task: Task, prompt: string, setup: HelperSetup): Promise<TaskResult> {
-  const { engine, system, tools } = setup;
+  const { engine, run, system, tools } = setup;
   const conversation = new Conversation();
   const write = (entry: string): void => {
     fs.appendFileSync(task.log, `${entry}\n\n`);
@@ -39,8 +42,10 @@ export async function runHelper(task: Task, prompt: string, setup: HelperSetup):
     agent.tell('prompt', prompt);
     const answer = await agent.work(task.signal);
     const output = fits(answer, RESULT_LIMIT) ? answer : `${clip(answer, RESULT_LIMIT)}\n[All of it: ${task.log} ]`;
-    if (reported?.done !== false) return { state: 'done', exit_code: null, output };
-    return { state: 'failed', exit_code: null, output: `It could not do its job: ${reported.reason}\n${output}` };
+    const isRejected = run.reportCalls.rejected.some((call) => call.agent === task.id && call.tool === 'ReportOutcome');
+    if (!isRejected && reported?.done !== false) return { state: 'done', exit_code: null, output };
+    const problem = isRejected ? 'Its ReportOutcome was rejected.' : `It could not do its job: ${reported?.reason}`;
+    return { state: 'failed', exit_code: null, output: `${problem}\n${output}` };
   } catch (error) {
     const { text } = readExcerpt(task.log, PARTIAL_WORK, engine.mask);
     const partial = `Its work so far:\n${text.trimEnd()}\n[Log: ${task.log} ]`;

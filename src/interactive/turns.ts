@@ -75,7 +75,7 @@ export class Turns {
     const { main, emit } = this.#session;
     try {
       if (prompt !== undefined) main.tell('prompt', prompt);
-      const text = await main.work(signal, () => prompt === undefined);
+      const text = await main.work(signal, { hasAnswer: prompt === undefined });
       if (text.trim()) emit({ type: 'answer', text });
     } catch (error) {
       if (signal.aborted) {

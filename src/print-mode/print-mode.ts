@@ -46,6 +46,7 @@ function start({ settings, ending, deadline, progress, stdout }: Front, prompt: 
       workspace,
       ending,
       work: deadline.work,
+      hasCutInput: job.data.some(({ text }) => text === undefined),
       sharedLimit: batch?.checkBudget,
       listener(event, run) {
         if (run.steps === LONG_RUN_STEPS) keepFootprintSmall();
@@ -54,7 +55,7 @@ function start({ settings, ending, deadline, progress, stdout }: Front, prompt: 
         stdout.onEvent(event, run);
       },
     });
-    for (const { kind, text } of toMessages(job, session.mask)) session.main.tell(kind, text);
+    for (const { kind, text, ...input } of toMessages(job, session.mask)) session.main.tell(kind, text, input);
     return session;
   };
   const whyStopped = (): unknown => deadline.reason;

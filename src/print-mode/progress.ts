@@ -110,7 +110,7 @@ export function createProgress({ verbose = false, quiet = false, env, outputForm
     const facts = defuse([...runFacts(run), run.start.workspace].join(' · '));
     return [
       ...styled('warn', quiet ? remarks(run) : confirmedLooseEnds(run)),
-      ...styled('bad', status === 'success' ? [] : [reason, ...otherShortfalls(run)]),
+      ...styled(tone, [reason, ...otherShortfalls(run)]),
       `${paint(tone, `${MARKS[tone]} ${status}`)} · ${facts}`,
     ];
   }

@@ -7,7 +7,7 @@ import {
   type TaskState,
 } from '../core/events.ts';
 import type { Usage } from '../core/model.ts';
-import { outcome } from '../core/outcome.ts';
+import { assuranceOf, outcome } from '../core/outcome.ts';
 import { type Run, taskDuration } from '../core/run.ts';
 import { type Ending, exitCode, type Status } from '../core/status.ts';
 
@@ -40,6 +40,9 @@ export interface RunResult {
   status: Status;
   exit_code: number;
   reason: string;
+  assurance: 'checked' | 'claimed';
+  /** From the repository's root. Missing where they are not known. */
+  changed_files?: string[];
   workspace: string | null;
   tasks: TaskResult[];
   checks: { name: string; passed: boolean }[];
@@ -88,6 +91,8 @@ export function toResult(run: Run): RunResult {
     status: ending.status,
     exit_code: exitCode(ending),
     reason: ending.reason,
+    assurance: assuranceOf(run),
+    ...(run.changedFiles && { changed_files: run.changedFiles }),
     workspace: run.start?.workspace ?? null,
     tasks: [...run.tasks.values()].map((task) => ({
       id: task.task,

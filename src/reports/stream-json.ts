@@ -20,6 +20,8 @@ export function toStreamLines(event: Event, run: Run): object[] {
   const turn = (role: 'assistant' | 'user', agent: AgentId, message: object): object[] => [
     { type: role, message: { role, ...message }, session_id, parent_tool_use_id: parentOf(agent) },
   ];
+  // A judge is part of a check, and no part of the conversation.
+  if ('agent' in event && event.agent.startsWith('judge-')) return [];
   switch (event.type) {
     case 'run_started':
       return [{ type: 'system', subtype: 'init', session_id, model: event.model, tools: event.tools, cwd: event.cwd }];

@@ -97,7 +97,7 @@ function work(steps: Step[], room: number): string {
 function summarySections(run: Run, steps: Step[], room: number): string {
   const few = (lines: string[]): string =>
     list(firstFew(lines, Math.min(10, Math.ceil(room / 2000))).map((line) => `<span>${text(line)}</span>`));
-  const changed = firstFew(run.patch?.changed ?? [], Math.min(100, Math.ceil(room / 600)));
+  const changed = firstFew(run.changedFiles ?? [], Math.min(100, Math.ceil(room / 600)));
   return [
     few(otherShortfalls(run)),
     run.start ? `<sub>${text(run.start.model)} · ${escapeHtml(runFacts(run).join(' · '))}</sub>` : '',
@@ -105,7 +105,7 @@ function summarySections(run: Run, steps: Step[], room: number): string {
     titled('Findings', findings(run, room)),
     titled('Answer', answer(run, room)),
     titled('Notes', few(remarks(run))),
-    folded(`${plural(run.patch?.changed.length ?? 0, 'file')} changed`, list(changed.map((file) => code(file)))),
+    folded(`${plural(run.changedFiles?.length ?? 0, 'file')} changed`, list(changed.map((file) => code(file)))),
     work(steps, room),
   ]
     .filter(Boolean)

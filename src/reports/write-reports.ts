@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isDiskFull, RunError, UsageError } from '../core/errors.ts';
-import { shortfalls } from '../core/outcome.ts';
+import { hasFinished } from '../core/outcome.ts';
 import type { Run } from '../core/run.ts';
 import { destination, discardTarget, isDevice, ownStream, pin, replaceText, writeTarget } from '../disk/output-file.ts';
 import { realPath } from '../disk/real-path.ts';
@@ -81,7 +81,6 @@ export function prepareExport({ outputDir }: Targets, warn: (text: string) => vo
 
 /** A report that lacks a finding closes its alert, so only a run that got to its end may say that there are no more. */
 function findingWritings(run: Run, { sarif, codeQuality }: Targets): Writing[] {
-  const hasFinished = shortfalls(run).every(({ status }) => status === 'failed');
   const writing = (target: string, format: 'toSarif' | 'toCodeQuality', isWanted: boolean): Writing => ({
     target,
     async write(): Promise<void> {
@@ -91,8 +90,8 @@ function findingWritings(run: Run, { sarif, codeQuality }: Targets): Writing[] {
     },
   });
   return [
-    ...(sarif ? [writing(sarif, 'toSarif', hasFinished)] : []),
-    ...(codeQuality ? [writing(codeQuality, 'toCodeQuality', hasFinished || run.findings.size > 0)] : []),
+    ...(sarif ? [writing(sarif, 'toSarif', hasFinished(run))] : []),
+    ...(codeQuality ? [writing(codeQuality, 'toCodeQuality', hasFinished(run) || run.findings.size > 0)] : []),
   ];
 }
 

@@ -86,7 +86,7 @@ function resultLines({ agent, is_error, text }: ToolResult): Line[] {
 }
 
 function messageLines({ agent, kind, text }: Message, verbose: boolean): Line[] {
-  if (kind === 'closing') return line('dim', 'Asking the agent about its loose ends', text);
+  if (kind === 'closing') return line('dim', 'Asking the agent whether the job is done', text);
   return verbose && kind === 'guidance' ? line('dim', `${by(agent)}Told the agent:`, text) : [];
 }
 

@@ -1,8 +1,13 @@
-import { Agent, type Engine } from '../agent/agent.ts';
+import { Agent } from '../agent/agent.ts';
+import { canReadFiles, NO_READER } from '../agent/cut-input.ts';
+import type { Engine } from '../agent/engine.ts';
 import { type AskApproval, createGate } from '../agent/gate.ts';
 import { type CheckLimits, createLimits } from '../agent/limits.ts';
 import { createOutcomeTool } from '../agent/report-outcome.ts';
+import { ChangeTracker } from '../checks/changes.ts';
 import { openChecks } from '../checks/checks.ts';
+import { createJudges } from '../checks/judges.ts';
+import { UsageError } from '../core/errors.ts';
 import { FORMAT_VERSION, type Note } from '../core/events.ts';
 import { VERSION } from '../core/version.ts';
 import { createFileTools } from '../files/file-tools.ts';
@@ -35,6 +40,8 @@ export interface SessionSetup {
   /** Aborted when work must stop. That is at the ending, or just before the deadline. */
   work: AbortSignal;
   listener: Listener;
+  /** Whether some input is too large to be shown whole. */
+  hasCutInput?: boolean;
   /** A limit that this run shares with others. */
   sharedLimit?: CheckLimits;
   /** Given where there is a person, which makes the session interactive. */
@@ -77,11 +84,18 @@ async function assemble(setup: SessionSetup, stream: EventStream, equipment: Equ
   const tasks = new TaskTable({ emit, run, workspace, lastNumber: past.lastTaskNumber });
   const wait = new HelperWait(tasks, emit, isUnattended ? settings.backgroundWait : Infinity);
   const model = await openModel(settings, { note, spawn, run });
+  const expectModel =
+    settings.expectModel && !settings.replay
+      ? await openModel({ ...settings, model: settings.expectModel }, { note, spawn, run })
+      : model;
+  createLimits(settings, expectModel, run, isUnattended);
   const ownLimit = createLimits(settings, model, run, isUnattended);
   const checkLimits: CheckLimits = (turns) => setup.sharedLimit?.(turns) ?? ownLimit(turns);
   const stopCommands = (): Promise<void> => tasks.stop(tasks.all(), 'checks');
   const { runCommand } = equipment;
   const checks = await openChecks(settings, { emit, run, workspace, mask, runCommand, stopCommands, signal });
+
+  const changes = new ChangeTracker(settings, { emit, workspace, signal });
 
   const mayRead = (file: string): boolean => approvals.mayRead(file);
   const workTools = [
@@ -90,11 +104,12 @@ async function assemble(setup: SessionSetup, stream: EventStream, equipment: Equ
     ...createFileTools({ cwd: settings.cwd, mask, takesImages: model.takesImages, mayRead, spawn }),
     ...((await mcp?.start({ equipment, model, workspace, mask, signal, warn })) ?? []),
   ];
-  const outcomeTool = createOutcomeTool(emit);
+  const outcomeTool = createOutcomeTool(emit, isUnattended && !settings.jsonSchema);
   const toolNames = [...[...workTools, outcomeTool, ...checks.mainTools].map(({ spec }) => spec.name), 'Agent'];
   const isOffered = chooseTools(settings.tools, toolNames, warn);
   const approvals = await createApprovals(settings, { workspace, toolNames, warn, isProtected: checks.isProtected });
-  const engine: Engine = { model, emit, mask, tasks, checkLimits, gate: createGate({ approvals, tasks, emit, ask }) };
+  const gate = createGate({ approvals, tasks, emit, ask });
+  const engine: Engine = { model, emit, mask, tasks, checkLimits, gate, beforeChange: changes.beforeChange };
 
   const system = await writeSystemPrompts(settings, {
     isUnattended,
@@ -102,19 +117,32 @@ async function assemble(setup: SessionSetup, stream: EventStream, equipment: Equ
     checks: checks.briefing,
     instructions: await readInstructions(settings),
   });
-  const helperTools = [...workTools.filter(isOffered), outcomeTool, ...checks.helperTools];
+  const helperTools = [...workTools.filter(isOffered), createOutcomeTool(emit, true), ...checks.helperTools];
   const agentTool = createAgentTool(
-    { engine, system: system.helper, tools: helperTools, follow },
+    { engine, run, system: system.helper, tools: helperTools, follow },
     wait,
     settings.maxHelpers,
   );
   const tools = [...[...workTools, agentTool].filter(isOffered), outcomeTool, ...checks.mainTools];
+  const readTools = tools.filter(({ spec }) => ['Read', 'Glob', 'Grep'].includes(spec.name));
+  const judges = createJudges({
+    engine,
+    follow,
+    signal,
+    run,
+    expectations: settings.expect ?? [],
+    expectModel,
+    readTools,
+  });
+  if (setup.hasCutInput && !canReadFiles(tools))
+    throw new UsageError(`The input is too large to be shown whole, and ${NO_READER}`);
 
   signal.throwIfAborted();
   removeOldReports(workspace);
   recordSecretPrints(workspace, mask);
   stream.listen(openTranscript(workspace));
   stream.listen((event) => tasks.onEvent(event));
+  stream.listen((event) => changes.onEvent(event));
   stream.listen(setup.listener);
   emit({
     type: 'run_started',
@@ -129,6 +157,7 @@ async function assemble(setup: SessionSetup, stream: EventStream, equipment: Equ
     tools: tools.map(({ spec }) => spec.name),
     interactive: !isUnattended,
     auto_continue: settings.backgroundAutoContinue,
+    needs_outcome: isUnattended && model.recording?.needsOutcome !== false,
     fail_on: settings.failOn,
     replay_of: settings.replay,
   });
@@ -148,5 +177,20 @@ async function assemble(setup: SessionSetup, stream: EventStream, equipment: Equ
       `[These tasks stopped with the earlier run: ${[...lostTasks].join(', ')}. Logs: ${workspace}/${TASKS_FOLDER} ]`,
     );
   }
-  return { settings, workspace, run, emit, mask, main, tasks, wait, approvals, checks, equipment };
+  return {
+    settings,
+    workspace,
+    run,
+    emit,
+    mask,
+    main,
+    tasks,
+    wait,
+    approvals,
+    checks,
+    changes,
+    judges,
+    model,
+    equipment,
+  };
 }

@@ -1,7 +1,10 @@
 import type { Agent } from '../agent/agent.ts';
+import type { ChangeTracker } from '../checks/changes.ts';
 import type { Checks } from '../checks/checks.ts';
+import type { Judges } from '../checks/judges.ts';
 import { endingOf } from '../core/errors.ts';
 import type { Emit } from '../core/events.ts';
+import type { Model } from '../core/model.ts';
 import type { Run } from '../core/run.ts';
 import { waitFor } from '../core/time.ts';
 import type { HelperWait } from '../helpers/helper-wait.ts';
@@ -27,6 +30,9 @@ export interface Session {
   wait: HelperWait;
   approvals: Approvals;
   checks: Checks;
+  changes: ChangeTracker;
+  judges: Judges;
+  model: Model;
   equipment: Equipment;
 }
 
@@ -62,6 +68,7 @@ export async function closeSession(
   await closed;
   await waitFor(Promise.allSettled([work, stopped]), LAST_RESULTS_MS);
   for (const task of tasks.live()) task.abandon();
+  if (!ending.aborted) await session.changes.update();
   await checks.finish(ending.aborted, cutOff).catch(fault);
   const wasCutShort = ending.aborted;
   if (wasCutShort) fault(ending.reason);

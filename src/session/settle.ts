@@ -1,40 +1,10 @@
 import { looseEnds } from '../core/loose-ends.ts';
-import { headline, nameTask } from '../tasks/notices.ts';
-import { oneLine } from '../text/cut.ts';
+import { hasFinished } from '../core/outcome.ts';
+import { headline } from '../tasks/notices.ts';
+import { closingMessage } from './closing-message.ts';
 import type { Session } from './session.ts';
 
 const WHOLE_ANSWER = 'Only your last answer is printed, so your next one must be whole: repeat what still holds.';
-/** After the closing message, these leave the earlier answer standing. */
-const TIDYING = new Set(['TaskStop', 'ReportOutcome']);
-const MOST_LISTED = 30;
-
-/** What the agent should look at before the run ends. Undefined if there is nothing. */
-function closingMessage({ run, tasks }: Session): string | undefined {
-  const open = looseEnds(run).filter(({ isConfirmed }) => !isConfirmed);
-  const servers = tasks.live('command').filter(({ record }) => record.started_as === 'background');
-  if (open.length + servers.length === 0) return undefined;
-  const lines = [
-    ...open.map(({ text, call, task }) => {
-      const record = task && run.tasks.get(task);
-      return `- ${text}: ${record ? headline(record) : oneLine(JSON.stringify(call), 200)}`;
-    }),
-    ...servers.map(
-      ({ record }) => `- ${nameTask(record)} is still running, and will be stopped now unless you wait for it.`,
-    ),
-  ];
-  return [
-    '[The run is about to end, with these loose ends.]',
-    ...lines.slice(0, MOST_LISTED),
-    ...(lines.length > MOST_LISTED ? [`- and ${lines.length - MOST_LISTED} more`] : []),
-    ...(open.length > 0
-      ? [
-          'The job counts as not done unless you call ReportOutcome with done: true. Do that only if it is done in full.',
-        ]
-      : []),
-    `You may go on working, for instance to wait with TaskOutput. ${WHOLE_ANSWER}`,
-    'If you call nothing but TaskStop and ReportOutcome, your earlier answer stands.',
-  ].join('\n');
-}
 
 /** With automatic continuation off no turn may start, so the helpers' answers follow the agent's. */
 function appendHelperAnswers({ tasks, run, emit, main }: Session): void {
@@ -45,43 +15,65 @@ function appendHelperAnswers({ tasks, run, emit, main }: Session): void {
   main.deliverNotices();
 }
 
-/** Works until an answer is settled: helpers waited for, notices told, loose ends shown, and checks passed or spent. */
-export async function settle(session: Session, signal: AbortSignal): Promise<void> {
-  const { main, tasks, wait, checks, emit, settings } = session;
-  const work = async (isClosing = false): Promise<void> => {
-    const onlyTidied = (): boolean => isClosing && [...main.called].every((name) => TIDYING.has(name));
-    try {
-      const text = await main.work(signal, onlyTidied);
-      if (!onlyTidied()) emit({ type: 'answer', text });
-    } finally {
-      if (main.unfinished.trim() && !onlyTidied()) emit({ type: 'answer', text: main.unfinished });
-    }
-  };
+/** Whether the agent has yet to give its outcome, or to see something that bears on it. */
+function needsClosing({ run, model, settings }: Session): boolean {
+  if (model.recording) return model.recording.hasReplyTo('main', 'closing');
+  const { reported } = run.claim;
+  // With a schema, the reminder to call StructuredOutput asks for the outcome.
+  if (reported?.done === false || (settings.jsonSchema && !run.structured)) return false;
+  return !reported?.isCurrent || looseEnds(run).some(({ isShown, isConfirmed }) => !isShown && !isConfirmed);
+}
 
-  await work();
-  for (let mayClose = true; ; ) {
+/** A yes that nothing checks, given right after work that failed or found nothing. */
+function needsSecondOpinion({ run, settings }: Session): boolean {
+  const isChecked = settings.verify || settings.expect;
+  return (
+    !isChecked &&
+    run.start?.needs_outcome === true &&
+    run.claim.setbacks.length > 0 &&
+    hasFinished({ ...run, hasEnded: true })
+  );
+}
+
+/** Lets the agent work until it answers. Returns false where it only replied to a closing message. */
+async function work({ main, emit }: Session, signal: AbortSignal, isClosing = false): Promise<boolean> {
+  const isNewAnswer = (): boolean => !isClosing || main.hasWorked;
+  try {
+    const text = await main.work(signal, { hasAnswer: isClosing, isClosing });
+    if (isNewAnswer()) emit({ type: 'answer', text });
+    return isNewAnswer();
+  } finally {
+    if (main.unfinished.trim() && isNewAnswer()) emit({ type: 'answer', text: main.unfinished });
+  }
+}
+
+/** Works until the agent has answered, heard of all its tasks, and had the chance to give its outcome. */
+async function conclude(session: Session, signal: AbortSignal): Promise<void> {
+  const { main, tasks, wait, changes, run, settings } = session;
+  for (let isClosing = false; await work(session, signal, isClosing); ) {
     await wait.forAll(signal);
     if (!settings.backgroundAutoContinue) appendHelperAnswers(session);
-    else if (tasks.untold('main').length > 0) {
-      main.deliverNotices();
-      main.tell('guidance', `[Carry on with these results. ${WHOLE_ANSWER}]`);
-      await work();
-      continue;
-    } else if (mayClose && main.hasTurnsLeft) {
-      const message = closingMessage(session);
-      if (message) {
-        mayClose = false;
-        main.tell('closing', message);
-        await work(true);
-        continue;
-      }
+    isClosing = !settings.backgroundAutoContinue || tasks.untold('main').length === 0;
+    if (isClosing) {
+      await changes.update();
+      if (!needsClosing(session)) return;
     }
-    const feedback = await checks.review();
-    signal.throwIfAborted();
-    if (feedback === undefined) return;
-    main.tell('guidance', `${feedback}\n\n[${WHOLE_ANSWER}]`);
-    // The work that follows may leave loose ends of its own.
-    mayClose = true;
-    await work();
+    main.deliverNotices();
+    if (isClosing) main.tell('closing', closingMessage(run));
+    else main.tell('guidance', `[Carry on with these results. ${WHOLE_ANSWER}]`);
   }
+}
+
+/** Works until an answer is settled: helpers waited for, the outcome given, and checks passed or spent. */
+export async function settle(session: Session, signal: AbortSignal): Promise<void> {
+  const { main, checks, changes, judges } = session;
+  for (;;) {
+    await conclude(session, signal);
+    const feedback = await checks.review(judges.checkExpectations);
+    signal.throwIfAborted();
+    if (feedback === undefined) break;
+    main.tell('guidance', `${feedback}\n\n[${WHOLE_ANSWER}]`);
+  }
+  await changes.update();
+  if (needsSecondOpinion(session)) await judges.askSecondOpinion();
 }

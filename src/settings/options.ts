@@ -76,6 +76,8 @@ export const OPTIONS = {
   mcpConfig: { group: 'Approvals', kind: someText('FILE...'), commands: AGENT, list: 'words', help: 'Offer the tools of the MCP servers in an mcpServers file' },
 
   verify: { group: 'Checks', kind: someText('COMMAND'), commands: PRINT, list: 'repeated', help: 'Must pass after the answer; a failure goes back to the agent' },
+  expect: { group: 'Checks', kind: someText('TEXT'), commands: PRINT, list: 'repeated', help: 'Must hold after the answer, as a second agent judges it' },
+  expectModel: { group: 'Checks', kind: someText('PROVIDER/ID'), commands: PRINT, stored: true, help: 'The model that judges --expect' },
   verifyAttempts: { group: 'Checks', kind: count, commands: PRINT, default: '3', help: 'How many times the checks may run' },
   verifyTimeout: { group: 'Checks', kind: orNone(duration), commands: PRINT, default: '30m', help: 'The time limit of one --verify command' },
   protect: { group: 'Checks', kind: someText('GLOB'), commands: PRINT, list: 'repeated', help: 'Paths that the run must not change' },
@@ -95,7 +97,7 @@ export const OPTIONS = {
   maxLogMb: { group: 'Limits', kind: amount, commands: [], variable: 'BOLDCREATE_MAX_LOG_MB', stored: true, default: '1024', help: 'The log size at which a task is stopped as failed' },
   streamTimeout: { group: 'Limits', kind: duration, commands: [], variable: 'BOLDCREATE_STREAM_TIMEOUT', stored: true, default: '300', help: 'The silence after which a model stream is retried' },
   mcpStartTimeout: { group: 'Limits', kind: duration, commands: [], variable: 'BOLDCREATE_MCP_START_TIMEOUT', stored: true, default: '30', help: 'How long an MCP server may take to start and list its tools' },
-  backgroundAutoContinue: { group: 'Limits', kind: onOff, commands: [], stored: true, default: 'true', help: 'Whether a notice or a loose end starts a model turn' },
+  backgroundAutoContinue: { group: 'Limits', kind: onOff, commands: [], stored: true, default: 'true', help: 'Whether a notice starts a model turn' },
 
   outputFormat: { group: 'Output', kind: oneOf('FORMAT', ['text', 'json', 'stream-json']), commands: REPORTING, default: 'text', help: 'What goes to stdout' },
   outputDir: { group: 'Output', kind: place('DIR'), commands: [...ALL_RUNS, 'inspect'], help: 'Export all evidence, masked, with an HTML report' },

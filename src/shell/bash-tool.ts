@@ -11,6 +11,7 @@ import { capWait } from '../tasks/timeouts.ts';
 import type { Mask } from '../text/mask.ts';
 import { runCommandTask } from './command-task.ts';
 import type { ShellRunner } from './shell-runner.ts';
+import { NO_OUTPUT } from './shown-output.ts';
 
 export interface BashSetup {
   shell: ShellRunner;
@@ -47,7 +48,8 @@ function refuseToStart(command: string, tasks: TaskTable): void {
 
 function describeEnd({ record }: Task, output: string): ToolOutput {
   if (record.state !== 'done') return { text: `The command ${describeState(record)}.\n${output}`, is_error: true };
-  return { text: record.end?.exit_code === 1 ? `${output}\n[Exit 1: nothing found, or different.]` : output };
+  if (record.end?.exit_code !== 1) return { text: output };
+  return { text: `${output}\n[Exit 1: nothing found, or different.]`, found_nothing: output.startsWith(NO_OUTPUT) };
 }
 
 async function runBash(setup: BashSetup, input: BashInput, context: CallContext): Promise<ToolOutput> {

@@ -7,6 +7,8 @@ const SUCCESS = { whole: RESULT_LIMIT, head: 2000, tail: 0 };
 /** A build says what went wrong at its end, so the end gets more. */
 const FAILURE = { whole: 10_000, head: 3000, tail: 7000 };
 
+export const NO_OUTPUT = '(no output)';
+
 export interface ShownOutput extends Excerpt {
   namesLog: boolean;
 }
@@ -14,7 +16,7 @@ export interface ShownOutput extends Excerpt {
 /** What an agent sees of a command that has ended. */
 export function showOutput(log: string, isSuccess: boolean, mask: Mask): ShownOutput {
   const excerpt = readExcerpt(log, isSuccess ? SUCCESS : FAILURE, mask);
-  const text = excerpt.text || '(no output)';
+  const text = excerpt.text || NO_OUTPUT;
   if (isSuccess && excerpt.isWhole) return { ...excerpt, text, namesLog: false };
   const pointer = excerpt.isWhole
     ? `[Log: ${log} ]`

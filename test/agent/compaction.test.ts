@@ -21,7 +21,7 @@ function conversationOf(inputSize, resultSizes) {
 test('compaction always shrinks, keeps the prompt, and comes to an end', () => {
   const property = fc.property(fc.nat(200_000), fc.array(fc.nat(15_000), { maxLength: 40 }), (inputSize, sizes) => {
     const conversation = conversationOf(inputSize, sizes);
-    for (let rounds = 0, text = digest(conversation.history, []); text; text = digest(conversation.history, [])) {
+    for (let rounds = 0, text = digest(conversation, []); text; text = digest(conversation, [])) {
       const before = sizeOfAll(conversation);
       conversation.apply({ type: 'compacted', text });
       expect(sizeOfAll(conversation)).toBeLessThan(before);
@@ -35,7 +35,11 @@ test('compaction always shrinks, keeps the prompt, and comes to an end', () => {
 
 test('a digest fits the window, and holds the latest steps and the running tasks', () => {
   const { history } = conversationOf(0, Array(200).fill(2000));
-  const text = digest(history, [{ record: { task: 'task-7', kind: 'command', title: 'npm start' } }], 8000);
+  const text = digest(
+    { history, inputFiles: [] },
+    [{ record: { task: 'task-7', kind: 'command', title: 'npm start' } }],
+    8000,
+  );
   expect([...text].length).toBeLessThan(7000);
   expect(text).toContain('step 199');
   expect(text).not.toContain('step 0"');
@@ -46,6 +50,6 @@ test('a history that is mostly images is worth compacting', () => {
   const { history } = conversationOf(0, [5, 5, 5]);
   const image = { media_type: 'image/png', data: 'UElY' };
   const withImages = history.map((item) => (item.type === 'tool_result' ? { ...item, image } : item));
-  expect(digest(history, [])).toBeUndefined();
-  expect(digest(withImages, [])).toContain('step 2');
+  expect(digest({ history, inputFiles: [] }, [])).toBeUndefined();
+  expect(digest({ history: withImages, inputFiles: [] }, [])).toContain('step 2');
 });

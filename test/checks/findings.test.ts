@@ -44,14 +44,22 @@ test('a fingerprint outlasts new wording, moved lines and indentation', async ({
   expect(other.fingerprint).not.toBe(before.fingerprint);
 });
 
-test('a place must exist in the repository, and is named from its root', async ({ place }) => {
+test('a finding whose place does not exist is kept without it, and a place is named from the root', async ({
+  place,
+}) => {
   place.sh('mkdir sub; seq 2 >sub/a.js; seq 2 >../outside; ln -s ../../outside sub/link; mkfifo sub/pipe');
-  const checks = await open(place, { findings: true, cwd: place.at('sub') });
-  for (const file of ['nowhere', 'link', '../../outside', '.', 'pipe']) {
-    await expect(checks.call({ ...usual, file })).rejects.toThrow('is no file');
+  const openInSub = () => open(place, { findings: true, cwd: place.at('sub') });
+  for (const file of ['nowhere', 'link', '../../outside', '.', 'pipe', '']) {
+    const { call, run } = await openInSub();
+    await call({ ...usual, file });
+    expect([...run.findings.values()].map(({ file, line }) => [file, line])).toEqual([[undefined, undefined]]);
   }
-  await expect(checks.call({ ...usual, line: 3 })).rejects.toThrow('has 2 lines');
-  await expect(checks.call({ ...usual, file: '' })).rejects.toThrow('needs a file');
+  const pastTheEnd = await openInSub();
+  expect(await pastTheEnd.call({ ...usual, line: 3 })).toContain('has 2 lines');
+  expect([...pastTheEnd.run.findings.values()].map(({ file, line }) => [file, line])).toEqual([
+    ['sub/a.js', undefined],
+  ]);
+  const checks = await openInSub();
   for (const file of ['./a.js', 'sub/a.js', place.at('sub/a.js')]) await checks.call({ ...usual, file });
   expect([...checks.run.findings.values()].map(({ file }) => file)).toEqual(['sub/a.js']);
 });

@@ -61,10 +61,10 @@ test.concurrent('a patch that holds the model key is withheld', async ({ place }
   expect(place.exists('../p')).toBe(false);
 });
 
-test.concurrent('a structured answer ends the turn, and stands when the agent only tidies up', async ({ place }) => {
-  const script = turns(background(uniqueSleep().command), answer('soon'), answer('2024-01-31'), stop('task-1'), ok);
+test.concurrent('a valid structured answer is the yes, and ends the run', async ({ place }) => {
+  const script = turns(background(uniqueSleep().command), answer('soon'), answer('2024-01-31'), ok);
   const run = (await place.run(script, { args: SCHEMA })).ends(0);
-  expect([JSON.parse(run.stdout), run.requests.length]).toEqual([['2024-01-31'], 5]);
+  expect([JSON.parse(run.stdout), run.requests.length]).toEqual([['2024-01-31'], 3]);
 });
 
 test.concurrent('a value from before a failed check is no answer', async ({ place }) => {

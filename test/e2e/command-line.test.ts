@@ -29,7 +29,7 @@ describe.concurrent('the prompt', () => {
 
   test('has large input saved, with its start, end and path shown', async ({ place }) => {
     const run = await place.run(done, { via: 'seq 1 200000 | "$@"' });
-    const { prompt } = run.ends(0).requests[0];
+    const { prompt } = run.ends(4).requests[0];
     const [, file] = /are in (\S+)/.exec(prompt);
     expect(prompt.length).toBeLessThan(31_000);
     expect(prompt).toContain('\n1\n2\n3\n');

@@ -121,6 +121,6 @@ describe.concurrent('the wait', () => {
     const main = turns(atOnce(helper('PART-A'), background('sleep 300')), say('started'), say('continued'));
     const run = await place.run(withHelpers(main, { 'PART-A': turns(say('found-a', { delayMs: 1000 })) }));
     expect(run.ends(0).stdout).toMatch(/^started\n\ntask-1 .* is done\.\nfound-a\n$/);
-    expect(run.result().num_turns).toBe(2);
+    expect(run.requests.filter(({ prompt }) => prompt === 'do the job')).toHaveLength(2);
   });
 });

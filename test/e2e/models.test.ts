@@ -34,7 +34,7 @@ describe.each(Object.entries(MODELS))('%s', (_protocol, model) => {
     expect(server.breaches).toEqual([]);
     expect(resumed.ends(0).stdout).toBe('resumed\n');
     // Reasoning piles up, is dropped by the mask and by compaction, and survives the kill.
-    expect(server.replayed).toEqual([0, 1, 2, 3, 4, 0, 1, 0, 1, 2]);
+    expect(server.replayed).toEqual([0, 1, 2, 3, 4, 0, 1, 0, 1, 2, 3]);
     expect(server.requests.at(-1).raw).toMatch(/KEEP-THIS.*after-compaction.*go on/);
     expect(server.requests.map(({ raw }) => raw).join()).not.toContain(SECRET);
     expect(resumed.events().map(({ type }) => type)).toEqual(expect.arrayContaining(['call_refused', 'compacted']));

@@ -121,7 +121,7 @@ describe.concurrent('a command', () => {
     const { results } = (await place.run(turns(atOnce(...calls), ok))).ends(0);
     expect(results.map(({ text }) => text)).toEqual([
       expect.stringContaining('Use: Bash, '),
-      expect.stringMatching(/command is missing; there is no argument cmd.*"required":\["command"\]/),
+      expect.stringMatching(/command is missing.*"required":\["command"\]/),
       expect.stringContaining('not valid JSON'),
       'fine\n',
     ]);
@@ -164,10 +164,9 @@ describe.concurrent('a shell that was started ahead of its command', () => {
 describe.concurrent('loose ends', () => {
   const build = bash(`true; ${blockOn('go')}`);
 
-  test('a server gets one closing message, and the answer stands', async ({ place }) => {
-    const run = await place.run(turns(background('sleep 300'), say('the answer'), say('')));
+  test('a server is none, and is stopped at exit', async ({ place }) => {
+    const run = await place.run(turns(background('sleep 300'), say('the answer')));
     expect(run.ends(0).stdout).toBe('the answer\n');
-    expect(run.requests).toHaveLength(3);
     expect(run.result().tasks[0].state).toBe('stopped');
   });
 

@@ -32,6 +32,10 @@ export class LlamaChat {
     }
     const [call] = rest.at(-1).response;
     const metadata = { stopReason: 'eogToken' };
+    if (rest.at(-2)?.text?.includes('[The run is about to end')) {
+      const params = { done: true, reason: 'it ran' };
+      return { response: '', functionCalls: [{ functionName: 'ReportOutcome', params }], metadata };
+    }
     if (!call && rest.length === 1) {
       const params = { command: prompt.text, run_in_background: null };
       return { response: '', functionCalls: [{ functionName: 'Bash', params }], metadata };

@@ -3,6 +3,9 @@
 // A script is (request) => reply, and may be async.
 //   request: { protocol, body, raw, headers, prompt, turn, tools, results: [{ text, isError }] }
 //   reply:   { text, calls: [{ name, input | json }], cut, delayMs, fault: 'drop' | 'stall' } or { status, headers, error }
+//
+// A script need not say that its job is done: the model says yes by itself to a closing message that lists no loose end,
+// and to a second opinion. The script does not see that exchange, unless it is wrapped in `onItsOwn`.
 import http from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -13,17 +16,25 @@ const inPieces = (text) => text.match(/.{1,48}/gsu) ?? [];
 const data = (value) => `data: ${JSON.stringify(value)}\n\n`;
 const event = (type, fields = {}) => `event: ${type}\n${data({ type, ...fields })}`;
 
+const YES = { calls: [{ id: 'auto-yes', name: 'ReportOutcome', input: { done: true, reason: 'all is done' } }] };
+const lastMessage = (body) => JSON.stringify((body.messages ?? body.input).at(-1));
+const isAutomatic = (part) => JSON.stringify(part).includes('auto-yes');
+
+export const isClosing = ({ body }) => lastMessage(body).includes('[The run is about to end');
+export const isSecondOpinion = ({ body }) => lastMessage(body).includes('[Second opinion');
+export const onItsOwn = (script) => Object.assign((request) => script(request), { isOnItsOwn: true });
+
 let lastId = 0;
 const newId = (prefix) => `${prefix}_${++lastId}`;
 
 const messages = {
   read: (body) => ({
     prompt: plain(body.messages[0].content),
-    turn: body.messages.filter(({ role }) => role === 'assistant').length,
+    turn: body.messages.filter((each) => each.role === 'assistant' && !isAutomatic(each)).length,
     tools: (body.tools ?? []).map(({ name }) => name),
     results: body.messages
       .flatMap(({ content }) => content)
-      .filter(({ type }) => type === 'tool_result')
+      .filter((block) => block.type === 'tool_result' && !isAutomatic(block.tool_use_id))
       .map((block) => ({ text: plain(block.content), isError: block.is_error === true })),
   }),
   write({ text, calls, cut }, model) {
@@ -38,10 +49,10 @@ const messages = {
     return [
       event('message_start', { message }),
       ...(text ? block(0, { type: 'text', text: '' }, words) : []),
-      ...calls.flatMap(({ name, json }, at) =>
+      ...calls.flatMap(({ id = 'toolu', name, json }, at) =>
         block(
           at + (text ? 1 : 0),
-          { type: 'tool_use', id: newId('toolu'), name, input: {} },
+          { type: 'tool_use', id: newId(id), name, input: {} },
           inPieces(json).map((partial_json) => ({ type: 'input_json_delta', partial_json })),
         ),
       ),
@@ -117,14 +128,25 @@ export async function startScriptedModel(script) {
     const raw = await readText(incoming);
     const body = JSON.parse(raw);
     const request = { protocol, body, raw, headers: incoming.headers, ...PROTOCOLS[protocol].read(body) };
-    requests.push(request);
-    const { text = '', calls = [], cut, delayMs, fault, status, headers, error } = await script(request);
+    const isRoutine = isSecondOpinion(request) || (isClosing(request) && !lastMessage(body).includes('loose end'));
+    const saysYes = isRoutine && !script.isOnItsOwn;
+    if (!saysYes) requests.push(request);
+    const {
+      text = '',
+      calls = [],
+      cut,
+      delayMs,
+      fault,
+      status,
+      headers,
+      error,
+    } = saysYes ? YES : await script(request);
     if (delayMs) await pause(delayMs, undefined, { ref: false });
     if (status) {
       outgoing.writeHead(status, { 'content-type': 'application/json', ...headers });
       return outgoing.end(JSON.stringify({ type: 'error', error: { message: `scripted ${status}`, ...error } }));
     }
-    const written = calls.map(({ name, input, json }) => ({ name, json: json ?? JSON.stringify(input) }));
+    const written = calls.map(({ id, name, input, json }) => ({ id, name, json: json ?? JSON.stringify(input) }));
     const events = PROTOCOLS[protocol].write({ text, calls: written, cut }, body.model);
     outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
     if (!fault) return outgoing.end(events.join(''));

@@ -15,6 +15,7 @@ class Replay implements Model {
   readonly contextWindow = undefined;
   readonly hasPrice = true;
   readonly takesImages = true;
+  readonly recording: Model['recording'];
   readonly #recording: Recording;
   readonly #run: Run;
   /** The steps that each agent of this run has left. */
@@ -24,6 +25,10 @@ class Replay implements Model {
   constructor(recording: Recording, run: Run) {
     this.#recording = recording;
     this.#run = run;
+    this.recording = {
+      needsOutcome: recording.starts[0]?.needs_outcome === true,
+      hasReplyTo: (agent, cause): boolean => this.#scriptOf(agent)[0]?.cause === cause,
+    };
     this.name = `replay/${recording.starts[0]?.model.replace(/^replay\//, '')}`;
   }
 
@@ -49,7 +54,7 @@ class Replay implements Model {
     const { callOf, steps } = this.#recording;
     let script = this.#scripts.get(agent);
     if (!script) {
-      const call = agent === 'main' ? undefined : this.#run.tasks.get(agent)?.call_id;
+      const call = this.#run.tasks.get(agent as TaskId)?.call_id;
       const recorded = [...callOf].find(([, id]) => id === call)?.[0];
       script = [...(steps.get(recorded ?? agent) ?? [])];
       this.#scripts.set(agent, script);

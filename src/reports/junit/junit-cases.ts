@@ -34,7 +34,7 @@ function runCase(run: Run): Case {
     type: status,
     message: reason,
     detail: [`Status: ${status} (exit ${exitCode(ending)})`, ...firstFew(otherShortfalls(run), 20)].join('\n'),
-    output: [answerOf(run), ...firstFew(remarks(run), 20)].filter(Boolean).join('\n\n'),
+    output: [status === 'success' && reason, answerOf(run), ...firstFew(remarks(run), 20)].filter(Boolean).join('\n\n'),
   };
 }
 
@@ -53,7 +53,7 @@ function taskCase(run: Run, task: TaskRecord, looseEnd: LooseEnd | undefined, so
     ms: taskDuration(run, task),
     verdict: taskVerdict(task, looseEnd),
     type: task.state,
-    message: `${task.task} ${taskEnding(task)}${looseEnd ? `: ${looseEnd.text}; ${looseEnd.cure}` : ''}`,
+    message: `${task.task} ${taskEnding(task)}${looseEnd ? `: ${looseEnd.text}; ${looseEnd.hint}` : ''}`,
     output: taskOutput(task, source),
   };
 }

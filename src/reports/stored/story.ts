@@ -6,6 +6,7 @@ import type {
   Event,
   Replied,
   Stamped,
+  TaskId,
   TaskStarted,
   ToolResult,
 } from '../../core/events.ts';
@@ -82,7 +83,7 @@ class Storyteller {
     const { agent, blocks } = event;
     const at = this.#timeOf(event);
     const said = textOf(blocks).trim();
-    const answer = agent === 'main' ? this.#run.answer : this.#run.tasks.get(agent)?.end?.output;
+    const answer = agent === 'main' ? this.#run.answer : this.#run.tasks.get(agent as TaskId)?.end?.output;
     if (said && said !== answer?.trim()) this.#add({ kind: 'said', agent, at, title: keep(said, this.#share) });
     for (const call of callsOf(blocks)) {
       const title = describeCall(call.name, inputOf(call));

@@ -1,0 +1,31 @@
+import type { AgentId, Emit } from '../core/events.ts';
+import type { Model } from '../core/model.ts';
+import type { Tool } from '../core/tool.ts';
+import type { TaskTable } from '../tasks/task-table.ts';
+import type { Mask } from '../text/mask.ts';
+import type { Conversation } from './conversation.ts';
+import type { Gate } from './gate.ts';
+import type { CheckLimits } from './limits.ts';
+
+/** What all agents of a session share. */
+export interface Engine {
+  model: Model;
+  emit: Emit;
+  mask: Mask;
+  tasks: TaskTable;
+  gate: Gate;
+  checkLimits: CheckLimits;
+  /** Awaited before each call that may change a file. */
+  beforeChange(): Promise<unknown>;
+}
+
+export interface AgentSetup {
+  id: AgentId;
+  system: string;
+  tools: Tool[];
+  /** It must be shown this agent's events. */
+  conversation: Conversation;
+  /** Whether the latest calls gave the answer, so that the model need not be asked again. */
+  isAnswered?: () => boolean;
+  onText?: (textSoFar: string) => void;
+}
