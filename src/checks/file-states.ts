@@ -11,29 +11,37 @@ export class TooManyFiles extends Error {}
 
 const isGone = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '');
 
+interface Filter {
+  keeps?(file: string): boolean;
+  /** Asked of the folders below the places. */
+  skips?(folder: string): boolean;
+}
+
 /** Adds what lies directly in `folder` to `files` and `folders`. If it is shut, it counts as a file itself. */
-async function readFolder(folder: string, files: Set<string>, folders: string[]): Promise<void> {
+async function readFolder(folder: string, files: Set<string>, folders: string[], filter: Filter): Promise<void> {
   const entries = await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => undefined);
-  if (!entries) files.add(folder);
+  if (!entries && filter.keeps?.(folder) !== false) files.add(folder);
   for (const entry of entries ?? []) {
-    if (!entry.isDirectory()) files.add(path.join(folder, entry.name));
-    else if (entry.name !== '.git') folders.push(path.join(folder, entry.name));
+    const place = path.join(folder, entry.name);
+    if (entry.isDirectory()) {
+      if (entry.name !== '.git' && !filter.skips?.(place)) folders.push(place);
+    } else if (filter.keeps?.(place) !== false) files.add(place);
   }
 }
 
 /** Everything but folders at and under `places`. Links are not followed. */
-export async function listFiles(places: string[], signal: AbortSignal): Promise<string[]> {
+export async function listFiles(places: string[], signal: AbortSignal, filter: Filter = {}): Promise<string[]> {
   const files = new Set<string>();
   const folders: string[] = [];
   for (const place of places) {
     const stats = await fs.promises.lstat(place).catch(() => undefined);
     if (stats?.isDirectory()) folders.push(place);
-    else if (stats) files.add(place);
+    else if (stats && filter.keeps?.(place) !== false) files.add(place);
   }
   // The loop also comes to the folders that it adds.
   for (const folder of folders) {
     signal.throwIfAborted();
-    await readFolder(folder, files, folders);
+    await readFolder(folder, files, folders, filter);
     if (files.size + folders.length > MOST_ENTRIES) {
       throw new TooManyFiles(`over ${formatCount(MOST_ENTRIES)} files that git does not follow would have to be read`);
     }

@@ -12,14 +12,23 @@ function redirectedFiles(): fs.Stats[] {
   return [1, 2].map((descriptor) => fs.fstatSync(descriptor)).filter((stats) => stats.isFile());
 }
 
-/** Says whether an absolute path is one that the runner itself writes. */
-export function findOwnOutputs(settings: Settings, workspace: string): (file: string) => boolean {
-  const { junit, sarif, codeQuality, patch, outputDir, home } = settings;
+/** The reports and the patch, by their real paths. */
+export function listOutputFiles({ junit, sarif, codeQuality, patch, outputDir }: Settings): string[] {
   const exported = outputDir ? EXPORTED.map((name) => path.join(outputDir, name)) : [];
-  const files = new Set(
-    [junit, sarif, codeQuality, patch, ...exported].flatMap((file) => (file ? realPath(file) : [])),
-  );
+  return [junit, sarif, codeQuality, patch, ...exported].flatMap((file) => (file ? realPath(file) : []));
+}
+
+/** Says whether an absolute path is one that the runner itself writes. `earlier` are the files of earlier runs. */
+export function findOwnOutputs(
+  settings: Settings,
+  workspace: string,
+  earlier: string[] = [],
+): (file: string) => boolean {
+  const { outputDir, home } = settings;
+  const files = new Set([...earlier, ...listOutputFiles(settings)]);
   const logs = outputDir && realPath(path.join(outputDir, TASKS_FOLDER));
+  const isLogFolder = (folder: string): boolean =>
+    folder === logs || (path.basename(folder) === TASKS_FOLDER && files.has(path.join(folder, '..', TRANSCRIPT_FILE)));
   const folders = [workspace, workspacesFolder(home), locksFolder(home)].map((each) => realPath(each) + path.sep);
   const streams = redirectedFiles();
   const isStream = (file: string): boolean => {
@@ -29,6 +38,6 @@ export function findOwnOutputs(settings: Settings, workspace: string): (file: st
   return (file) =>
     files.has(file) ||
     folders.some((folder) => file.startsWith(folder)) ||
-    (path.dirname(file) === logs && file.endsWith('.log')) ||
+    (file.endsWith('.log') && isLogFolder(path.dirname(file))) ||
     isStream(file);
 }

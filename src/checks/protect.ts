@@ -1,45 +1,105 @@
 import path from 'node:path';
 import { pathFrom } from '../disk/real-path.ts';
 import type { Changes, Snapshot } from '../git/snapshot.ts';
+import { isLikelyCache, isToolCache, stepsBelow } from './caches.ts';
 import { differingFiles, listFiles, readStates } from './file-states.ts';
-import type { ProtectedPaths } from './protected-paths.ts';
+import { type ProtectedPaths, parseProtectedPaths } from './protected-paths.ts';
+import type { StartingState } from './starting-state.ts';
 
 /** Gives the absolute paths of the protected files that differ from how they were at the start. */
-type FindBreaches = (changes: Changes | undefined, signal: AbortSignal) => Promise<string[]>;
+export type FindBreaches = (changes: Changes | undefined, signal: AbortSignal) => Promise<string[]>;
 
-/** Git reports on the files that it follows. The other protected files are read here, at the start and again later. */
-export async function watchProtected(
-  paths: ProtectedPaths,
-  snapshot: Snapshot | undefined,
-  isOwnOutput: (file: string) => boolean,
-  signal: AbortSignal,
-): Promise<FindBreaches> {
+/** The working tree, and what is known of its start. */
+export interface WatchedTree {
+  cwd: string;
+  snapshot: Snapshot | undefined;
+  startingState: StartingState;
+  isOwnOutput(file: string): boolean;
+  /** Masks the secrets in a text. */
+  hide(text: string): string;
+  signal: AbortSignal;
+}
+
+/** What a glob covered at the start, of the files that git does not follow. */
+interface Unfollowed {
+  exceptions: string[];
+  states: [file: string, state: string][];
+  /** Files of ignored folders, such as build output. They may change, and are listed to tell new ones from them. */
+  others: string[];
+}
+
+interface Lister {
+  /** Those outside the repository, or in its .git folder. */
+  outside(signal: AbortSignal): Promise<string[]>;
+  /** Of git's ignored `entries`, the files that are named by an entry or a glob's start, and the others. */
+  ignored(entries: string[], signal: AbortSignal): Promise<Record<'named' | 'others', string[]>>;
+}
+
+/** Finds the files under `paths` that git does not follow. */
+function createLister(paths: ProtectedPaths, { snapshot, isOwnOutput }: WatchedTree): Lister {
   const root = snapshot?.shadow.root ?? '';
-  const counts = (file: string): boolean => paths.covers(file) && !isOwnOutput(file);
-  const inTree = (file: string): string | undefined => {
+  const keeps = (file: string): boolean => paths.covers(file) && !isOwnOutput(file);
+  const isOutside = (file: string): boolean => {
     const inside = snapshot && pathFrom(root, file);
-    return inside === undefined || /(^|\/)\.git(\/|$)/.test(inside) ? undefined : inside;
+    return inside === undefined || /(^|\/)\.git(\/|$)/.test(inside);
   };
-  const listOutside = async (signal: AbortSignal): Promise<string[]> => {
-    const bases = paths.bases.filter((base) => inTree(base) === undefined);
-    return (await listFiles(bases, signal)).filter((file) => inTree(file) === undefined && counts(file));
+  return {
+    outside: (signal: AbortSignal): Promise<string[]> =>
+      listFiles(paths.bases.filter(isOutside), signal, { keeps: (file) => isOutside(file) && keeps(file) }),
+    async ignored(entries: string[], signal: AbortSignal): Promise<Record<'named' | 'others', string[]>> {
+      const places = entries.map((entry) => ({ place: path.resolve(root, entry), isFolder: entry.endsWith('/') }));
+      const isInFolder = (base: string): boolean =>
+        places.some(({ place, isFolder }) => isFolder && pathFrom(place, base) !== undefined);
+      const wanted = places.filter(
+        ({ place, isFolder }) =>
+          (isFolder ? paths.reaches(place) : keeps(place)) && !stepsBelow(paths.bases, place).some(isToolCache),
+      );
+      const list = (folders: string[]): Promise<string[]> =>
+        listFiles(folders, signal, { keeps, skips: (folder) => !paths.reaches(folder) || isLikelyCache(folder) });
+      const files = wanted.filter(({ isFolder }) => !isFolder).map(({ place }) => place);
+      const folders = wanted.filter(({ place, isFolder }) => isFolder && !isLikelyCache(place));
+      return {
+        named: [...files, ...(await listFiles(paths.bases.filter(isInFolder), signal, { keeps }))],
+        others: await list(folders.map(({ place }) => place)),
+      };
+    },
   };
+}
 
-  // An ignored folder, such as a cache or node_modules, is protected only by a glob that starts at it or in it.
-  const ignored = snapshot?.ignored ?? [];
-  const isInIgnoredFolder = (base: string): boolean =>
-    ignored.some((entry) => entry.endsWith('/') && `${inTree(base) ?? ''}/`.startsWith(entry));
-  const ignoredFiles = [
-    ...ignored.filter((entry) => !entry.endsWith('/')).map((file) => path.join(root, file)),
-    ...(await listFiles(paths.bases.filter(isInIgnoredFolder), signal)),
-  ].filter(counts);
-  const before = await readStates([...ignoredFiles, ...(await listOutside(signal))], signal);
+async function watchUnfollowed(glob: string, exceptions: string[], tree: WatchedTree): Promise<FindBreaches> {
+  const { cwd, snapshot, startingState, signal } = tree;
+  const start = await startingState.recall(`--protect ${glob}`, async (): Promise<Unfollowed> => {
+    const list = createLister(parseProtectedPaths([glob, ...exceptions], cwd), tree);
+    const { named, others } = await list.ignored(snapshot?.ignored ?? [], signal);
+    return { exceptions, others, states: [...(await readStates([...named, ...(await list.outside(signal))], signal))] };
+  });
+  const paths = parseProtectedPaths([glob, ...start.exceptions], cwd);
+  const list = createLister(paths, tree);
+  const before = new Map(start.states);
+  const known = new Set([...before.keys(), ...start.others]);
+  const isIn = (isCache: (place: string) => boolean, file: string): boolean =>
+    stepsBelow(paths.bases, file).some(isCache);
 
   return async (changes, signal) => {
-    const after = await readStates([...ignoredFiles, ...(await listOutside(signal))], signal);
-    const matters = (entry: string): boolean =>
-      (entry.endsWith('/') ? paths.reaches : paths.covers)(path.join(root, entry));
-    const inGit = changes ? [...changes.paths.filter(matters), ...(await changes.findHidden(matters))] : [];
-    return [...new Set([...inGit.map((file) => path.join(root, file)), ...differingFiles(before, after)])].sort();
+    const { named, others } = await list.ignored(changes?.ignored ?? [], signal);
+    const added = [...named, ...others, ...(await list.outside(signal))].filter((file) => !known.has(file));
+    const changed = differingFiles(before, await readStates(before.keys(), signal));
+    return [
+      ...added.filter((file) => !isIn(isLikelyCache, file)),
+      ...changed.filter((file) => !isIn(isToolCache, file)),
+    ];
+  };
+}
+
+/** Git reports on the files that it follows. The other protected files are read here, at the start and again later. */
+export async function watchProtected(paths: ProtectedPaths, tree: WatchedTree): Promise<FindBreaches> {
+  const root = tree.snapshot?.shadow.root ?? '';
+  const finders: FindBreaches[] = [];
+  // Each glob has a start of its own, since a resumed run may be given other globs.
+  for (const { glob } of paths.rules) finders.push(await watchUnfollowed(glob, paths.exceptions, tree));
+  return async (changes, signal) => {
+    const found = [(changes?.paths ?? []).map((file) => path.join(root, file))];
+    for (const find of finders) found.push(await find(changes, signal));
+    return [...new Set(found.flat())].filter((file) => paths.covers(file) && !tree.isOwnOutput(file)).sort();
   };
 }

@@ -5,6 +5,15 @@ import picomatch from 'picomatch';
 import { UsageError } from '../core/errors.ts';
 import { pathFrom, realPath } from '../disk/real-path.ts';
 
+/** One glob. Every path is absolute. */
+export interface Rule {
+  glob: string;
+  bases: string[];
+  /** The bases that it names outright, with no wildcard after them. */
+  fixedPaths: string[];
+  covers(file: string): boolean;
+}
+
 /** The globs of --protect. Every path is absolute. */
 export interface ProtectedPaths {
   /** The files and folders outside of which nothing is protected. */
@@ -12,8 +21,11 @@ export interface ProtectedPaths {
   covers(file: string): boolean;
   /** Whether anything in the folder could be covered. */
   reaches(folder: string): boolean;
-  /** The globs whose fixed start names nothing, which may be slips of the pen. */
-  astray: string[];
+  rules: Rule[];
+  /** The globs that start with a !, as they were given. */
+  exceptions: string[];
+  /** Whether an exception covers the file. */
+  releases(file: string): boolean;
 }
 
 const WILDCARD = /[*?[\]{}()]/;
@@ -34,7 +46,10 @@ function readingsOf(glob: string, cwd: string): [folder: string, rest: string][]
   return rests.map((rest) => [cwd, rest]);
 }
 
-function compileReading(folder: string, rest: string): { base: string; covers(file: string): boolean }[] {
+function compileReading(
+  folder: string,
+  rest: string,
+): { base: string; isFixed: boolean; covers(file: string): boolean }[] {
   const steps = rest.split('/').filter(Boolean);
   let base = folder;
   // A name that exists stands for itself, as app/[id] and app/(shop) do.
@@ -46,6 +61,7 @@ function compileReading(folder: string, rest: string): { base: string; covers(fi
   const isMatch = steps.length > 0 ? picomatch(globs, { dot: true, flags }) : (): boolean => true;
   return [...new Set([base, realPath(base)])].map((each) => ({
     base: each,
+    isFixed: steps.length === 0,
     covers(file: string): boolean {
       const inside = below(each, file);
       return inside === '' || (inside !== undefined && isMatch(inside));
@@ -53,7 +69,7 @@ function compileReading(folder: string, rest: string): { base: string; covers(fi
   }));
 }
 
-function parseGlob(glob: string, cwd: string): Pick<ProtectedPaths, 'bases' | 'covers'> & { glob: string } {
+function parseGlob(glob: string, cwd: string): Rule {
   if (/[,\n]/.test(glob.replace(/\{.*\}/g, '')) && !fs.existsSync(path.resolve(cwd, glob))) {
     throw new UsageError(`--protect takes one glob, not the list "${glob}". Repeat the flag for each.`);
   }
@@ -61,6 +77,7 @@ function parseGlob(glob: string, cwd: string): Pick<ProtectedPaths, 'bases' | 'c
   return {
     glob,
     bases: readings.map(({ base }) => base),
+    fixedPaths: readings.filter(({ isFixed }) => isFixed).map(({ base }) => base),
     covers: (file: string): boolean => readings.some(({ covers }) => covers(file)),
   };
 }
@@ -68,15 +85,16 @@ function parseGlob(glob: string, cwd: string): Pick<ProtectedPaths, 'bases' | 'c
 /** Globs are from the working folder. A folder stands for all that it holds, and a leading ! makes an exception. */
 export function parseProtectedPaths(globs: string[], cwd: string): ProtectedPaths {
   const rules = globs.filter((glob) => !glob.startsWith('!')).map((glob) => parseGlob(glob, cwd));
-  const exceptions = globs.filter((glob) => glob.startsWith('!')).map((glob) => parseGlob(glob.slice(1), cwd));
-  if (rules.length === 0) {
-    throw new UsageError(`--protect ${globs[0]} only makes an exception. Add --protect '**' to protect all the rest.`);
-  }
+  const exceptions = globs.filter((glob) => glob.startsWith('!'));
+  const released = exceptions.map((glob) => parseGlob(glob.slice(1), cwd));
+  const releases = (file: string): boolean => released.some(({ covers }) => covers(file));
   const bases = [...new Set(rules.flatMap((rule) => rule.bases))];
   return {
     bases,
-    covers: (file) => rules.some(({ covers }) => covers(file)) && !exceptions.some(({ covers }) => covers(file)),
+    covers: (file) => rules.some(({ covers }) => covers(file)) && !releases(file),
     reaches: (folder) => bases.some((base) => (below(base, folder) ?? below(folder, base)) !== undefined),
-    astray: rules.filter((rule) => !rule.bases.some((base) => fs.existsSync(base))).map(({ glob }) => glob),
+    rules,
+    exceptions,
+    releases,
   };
 }

@@ -8,12 +8,11 @@ import { runVerify } from './verify.ts';
 
 const bullets = (items: string[]): string => items.map((item) => `\n- ${item}`).join('');
 
-function brief({ verify, protect, jsonSchema }: Settings, wantsFindings: boolean): string {
+function brief({ verify, jsonSchema }: Settings, treeRules: string[], wantsFindings: boolean): string {
   return [
     verify &&
       `After you answer, background commands are stopped and these checks are run. The job is done only if they pass, so fix causes and never weaken a check:${bullets(verify)}`,
-    protect &&
-      `These paths are protected. To change, add or delete a file there, by any means, fails the run:${bullets(protect)}`,
+    ...treeRules,
     wantsFindings &&
       'Report each problem that you find with ReportFinding. One that is only in your answer does not count.',
     jsonSchema && 'Give your answer by calling StructuredOutput, last of all. An answer in text does not count.',
@@ -38,7 +37,10 @@ export async function assembleChecks(settings: Settings, wantsFindings: boolean,
     ? await (await import('./structured.ts')).openStructuredOutput(jsonSchema, deps)
     : undefined;
   const helperTools = wantsFindings ? [(await import('./findings.ts')).createFindingTool(cwd, deps)] : [];
-  const tree = protect || patch ? await (await import('./tree-checks.ts')).openTreeChecks(settings, deps) : undefined;
+  const tree =
+    protect || patch || settings.verify
+      ? await (await import('./tree-checks.ts')).openTreeChecks(settings, deps)
+      : undefined;
   let attemptsLeft = settings.verifyAttempts;
 
   async function review(): Promise<string | undefined> {
@@ -47,10 +49,9 @@ export async function assembleChecks(settings: Settings, wantsFindings: boolean,
     await deps.stopCommands();
     const failures = await runVerify(commands, settings, deps);
     attemptsLeft--;
-    // With no way back to the agent, the protected paths are left to `finish`.
+    // With no way back to the agent, the protected paths and the guards are left to `finish`.
     if (attemptsLeft <= 0 || structured?.hasFailed()) return undefined;
-    const protection = await tree?.checkProtected();
-    if (protection?.passed === false) failures.push(protection);
+    failures.push(...((await tree?.findFailures()) ?? []));
     if (failures.length === 0) return undefined;
     return describeFailures(failures, attemptsLeft);
   }
@@ -58,7 +59,7 @@ export async function assembleChecks(settings: Settings, wantsFindings: boolean,
   return {
     mainTools: [...helperTools, ...(structured ? [structured.tool] : [])],
     helperTools,
-    briefing: brief(settings, wantsFindings),
+    briefing: brief(settings, tree?.briefing ?? [], wantsFindings),
     isProtected: (file) => tree?.isProtected(file) ?? false,
     isAnswered: () => structured?.isAnswered() ?? false,
     review,

@@ -1,34 +1,36 @@
-// --protect and --patch, which share one snapshot of the working tree.
+// --protect, --patch and the guards of --verify, which all compare the working tree with its start.
 import path from 'node:path';
-import { endingOf, isDiskFull, messageOf, UsageError } from '../core/errors.ts';
+import { endingOf, isDiskFull, messageOf } from '../core/errors.ts';
 import type { Checked } from '../core/events.ts';
-import { findRepositoryRoot } from '../disk/checkout.ts';
 import { discardTarget } from '../disk/output-file.ts';
-import { realPath } from '../disk/real-path.ts';
-import { GitError } from '../git/git.ts';
-import { type Changes, takeSnapshot } from '../git/snapshot.ts';
+import type { Changes, Snapshot } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
 import { clip } from '../text/cut.ts';
-import { formatCount } from '../text/units.ts';
 import type { CheckDeps } from './contract.ts';
-import { TooManyFiles } from './file-states.ts';
-import { findOwnOutputs } from './own-outputs.ts';
-import { deliverPatch, preparePatchFile } from './patch.ts';
-import { watchProtected } from './protect.ts';
-import { parseProtectedPaths } from './protected-paths.ts';
+import { deliverPatch } from './patch.ts';
+import { nameSome, noteTreeStart } from './tree-start.ts';
 
 const PROTECT = 'protected paths';
+const GUARDS = 'guarded checks';
 const PATCH = 'patch';
+const FAILED_JOBS = {
+  [PROTECT]: 'The protected paths could not be checked',
+  [GUARDS]: 'The files that define the checks could not be read',
+  [PATCH]: 'The patch could not be written',
+};
 const WITHHELD = 'The patch was withheld, because it holds a secret; keep secrets out of changed files.';
 /** A signal or the deadline leaves five seconds for everything. */
 const HURRIED_MS = 2000;
 const PATIENT_MS = 10 * 60_000;
-const NAMED_PATHS = 5;
 
-interface TreeChecks {
+export interface TreeChecks {
+  /** The tree at the first run's start. Undefined outside git, and where neither --protect nor --patch needs one. */
+  snapshot: Snapshot | undefined;
+  /** What the agent is told of protected paths and guards. */
+  briefing: string[];
   isProtected(realPath: string): boolean;
-  /** Undefined without --protect. */
-  checkProtected(): Promise<Checked | undefined>;
+  /** Looks at the protected paths and the guards, and gives the checks that failed. */
+  findFailures(): Promise<Checked[]>;
   finish(hurry: boolean, cutOff?: AbortSignal): Promise<void>;
 }
 
@@ -51,31 +53,21 @@ async function withLastChance(
 }
 
 export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promise<TreeChecks> {
-  const { cwd, protect, patch } = settings;
-  const { emit, mask, workspace } = deps;
-  const root = findRepositoryRoot(cwd);
-  if (patch && !root) {
-    throw new UsageError(`--patch needs a git repository, and ${cwd} is in none. Run git init first.`);
-  }
-  if (patch) preparePatchFile(patch);
-  const paths = protect && parseProtectedPaths(protect, cwd);
-  const leavesOut = findOwnOutputs(settings, workspace);
-  const store = realPath(path.join(workspace, 'snapshot'));
-  const refuse = (error: unknown): never => {
-    if (!(error instanceof GitError || error instanceof TooManyFiles)) throw error;
-    throw new UsageError(
-      `${patch ? '--patch' : '--protect'} cannot note the state of ${root ?? cwd}: ${error.message}`,
-    );
-  };
-  const snapshot = root ? await takeSnapshot({ root, store, leavesOut, signal: deps.signal }).catch(refuse) : undefined;
-  const findBreaches = paths && (await watchProtected(paths, snapshot, leavesOut, deps.signal).catch(refuse));
+  const { cwd, patch } = settings;
+  const { emit, mask } = deps;
+  const { paths, snapshot, store, findBreaches, guards, briefing } = await noteTreeStart(settings, deps);
 
   const record = (name: string, startedAt: number, reason?: string, output = ''): Checked =>
     emit({ type: 'check', name, passed: !reason, reason, output, duration_ms: Date.now() - startedAt });
 
   /** A check that could not be made has not passed. */
-  const recordError = (name: string, startedAt: number, error: unknown, signal: AbortSignal): Checked | undefined => {
-    const job = name === PATCH ? 'The patch could not be written' : 'The protected paths could not be checked';
+  const recordError = (
+    name: keyof typeof FAILED_JOBS,
+    startedAt: number,
+    error: unknown,
+    signal: AbortSignal,
+  ): Checked | undefined => {
+    const job = FAILED_JOBS[name];
     if (signal.aborted) emit({ type: 'fault', status: 'incomplete', reason: `${job} in the time that was left.` });
     else if (isDiskFull(error)) emit({ type: 'fault', ...endingOf(error) });
     else return record(name, startedAt, `${job}: ${messageOf(error)}`);
@@ -93,12 +85,26 @@ export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promi
       const last = deps.run.checks.get(PROTECT);
       // The paths are looked at after each round of --verify and again at the end. A second pass is no news.
       if (files.length === 0) return last?.passed ? last : record(PROTECT, startedAt);
-      const more = files.length > NAMED_PATHS ? ` and ${formatCount(files.length - NAMED_PATHS)} more` : '';
-      const reason = `The run changed protected paths: ${files.slice(0, NAMED_PATHS).join(', ')}${more}; undo that, or narrow --protect.`;
+      const reason = `The run changed protected paths: ${nameSome(files)}; undo that, or narrow --protect.`;
       return record(PROTECT, startedAt, reason, clip(mask.hide(files.join('\n')), 10_000));
     } catch (error) {
       if (signal === deps.signal) signal.throwIfAborted();
       return recordError(PROTECT, startedAt, error, signal);
+    }
+  }
+
+  async function judgeGuards(changes: Promise<Changes> | undefined, signal: AbortSignal): Promise<Checked | undefined> {
+    const startedAt = Date.now();
+    try {
+      const changed = (await guards?.findChanged(await changes, signal)) ?? [];
+      // Guards that hold are no check of the work, so a pass is recorded only to clear a failure.
+      if (!changed[0]) return deps.run.checks.get(GUARDS)?.passed === false ? record(GUARDS, startedAt) : undefined;
+      const names = changed.map(({ name }) => name);
+      const reason = `The run changed what defines a check: ${nameSome(names)}; undo that, or release the file with --protect '!${changed[0].file}'.`;
+      return record(GUARDS, startedAt, reason, clip(mask.hide(names.join('\n')), 10_000));
+    } catch (error) {
+      if (signal === deps.signal) signal.throwIfAborted();
+      return recordError(GUARDS, startedAt, error, signal);
     }
   }
 
@@ -116,17 +122,21 @@ export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promi
   }
 
   return {
-    isProtected: (file) => paths?.covers(file) ?? false,
-    checkProtected: async () => paths && judgeProtected(snapshot?.changes(deps.signal), deps.signal),
+    snapshot,
+    briefing,
+    isProtected: paths.covers,
+    async findFailures(): Promise<Checked[]> {
+      const changes = findBreaches && snapshot?.changes(deps.signal);
+      const checks = [await judgeProtected(changes, deps.signal), await judgeGuards(changes, deps.signal)];
+      return checks.flatMap((check) => (check?.passed === false ? check : []));
+    },
     finish: (hurry, cutOff) =>
       withLastChance(hurry, deps.signal, async (lastChance) => {
         const signal = cutOff ? AbortSignal.any([lastChance, cutOff]) : lastChance;
-        for (const glob of paths?.astray ?? []) {
-          emit({ type: 'note', level: 'warning', text: `--protect ${glob} named nothing that existed in ${cwd}.` });
-        }
         const changes = snapshot?.changes(signal);
         await judgeProtected(changes, signal);
         if (patch && changes) await writePatch(patch, changes, signal);
+        await judgeGuards(findBreaches && changes, signal);
       }).finally(snapshot?.remove),
   };
 }

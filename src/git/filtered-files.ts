@@ -6,8 +6,10 @@ import { hashFile } from '../disk/file-chunks.ts';
 import { lstatIn, onDisk, type Scan } from './scan.ts';
 import type { Shadow } from './shadow.ts';
 
-/** Takes the files that only seem edited out of a scan's `touched`. */
-export type DropUnedited = (scan: Scan, signal?: AbortSignal) => Promise<void>;
+export interface Filtered {
+  hasLfs: boolean;
+  hashes: [file: string, hash: string][];
+}
 
 const DEBUG_RECORD = /([^\0]+)\0 {2}ctime: .*\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+).*\n/g;
 
@@ -35,17 +37,24 @@ async function hashUnedited(shadow: Shadow, filters: string[], signal?: AbortSig
   return hashes;
 }
 
-/** LFS files are large and their pointers hold their hashes, so only the files of other filters are read now. */
-export async function watchFiltered(shadow: Shadow, signal?: AbortSignal): Promise<DropUnedited> {
+/** LFS files are large and their pointers hold their hashes, so only the files of other filters are read at the start. */
+export async function hashFiltered(shadow: Shadow, signal?: AbortSignal): Promise<Filtered> {
   const others = shadow.filters.filter((name) => name !== 'lfs');
-  const hasLfs = others.length < shadow.filters.length;
-  const hashes = await hashUnedited(shadow, others, signal);
-  return async ({ touched, edited }, signal) => {
-    for (const [file, id] of edited) {
-      const stats = hasLfs || hashes.has(file) ? lstatIn(shadow.root, file) : undefined;
-      if (!stats?.isFile()) continue;
-      const hash = await hashFile(onDisk(shadow.root, file), signal);
-      if (hash === hashes.get(file) || lfsPointerId(hash, stats.size, id) === id) touched.delete(file);
-    }
-  };
+  return { hasLfs: others.length < shadow.filters.length, hashes: [...(await hashUnedited(shadow, others, signal))] };
+}
+
+/** Takes the files that only seem edited out of a scan's `touched`. */
+export async function dropUnedited(
+  shadow: Shadow,
+  filtered: Filtered,
+  scan: Scan,
+  signal?: AbortSignal,
+): Promise<void> {
+  const hashes = new Map(filtered.hashes);
+  for (const [file, id] of scan.edited) {
+    const stats = filtered.hasLfs || hashes.has(file) ? lstatIn(shadow.root, file) : undefined;
+    if (!stats?.isFile()) continue;
+    const hash = await hashFile(onDisk(shadow.root, file), signal);
+    if (hash === hashes.get(file) || lfsPointerId(hash, stats.size, id) === id) scan.touched.delete(file);
+  }
 }

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Diff, diffFiles } from './diff.ts';
+import { dropUnedited } from './filtered-files.ts';
 import { fromByteString, GitError, git, splitRecords } from './git.ts';
+import { keepStart, restoreStart } from './kept-start.ts';
 import { lstatIn, openNested, type Scan, scanTree } from './scan.ts';
 import { copyIndex, openShadow, type Shadow } from './shadow.ts';
-import { recordStart } from './starting-index.ts';
-import { keepIgnoreRules } from './starting-rules.ts';
+import { recordStart, stampIndex } from './starting-index.ts';
 
 interface SnapshotOptions {
   /** The top of the working tree. */
@@ -14,12 +15,14 @@ interface SnapshotOptions {
   store: string;
   /** Whether a file, by its absolute path, is no part of the work, as the runner's own outputs are not. */
   leavesOut(file: string): boolean;
+  /** A folder that outlasts the store. If it holds a snapshot of this tree, that one is used and none is taken. */
+  keepIn?: string;
   signal?: AbortSignal;
 }
 
 export interface Changes extends Diff {
-  /** New files that only a rule made since the snapshot ignores. `matters` is asked of files and of folders. */
-  findHidden(matters: (entry: string) => boolean): Promise<string[]>;
+  /** The untracked files and whole folders that git ignores now. */
+  ignored: string[];
 }
 
 /**
@@ -75,7 +78,7 @@ function isAmong(entries: Set<string>, file: string): boolean {
 }
 
 /** Leaves the user's index, stash, history and objects alone. Throws a `GitError` where git cannot read the tree. */
-export async function takeSnapshot({ root, store, leavesOut, signal }: SnapshotOptions): Promise<Snapshot> {
+export async function takeSnapshot({ root, store, leavesOut, keepIn, signal }: SnapshotOptions): Promise<Snapshot> {
   const remove = (): void => fs.rmSync(store, { recursive: true, force: true });
   const isLeftOut = (file: string): boolean => {
     const absolute = path.join(root, fromByteString(file));
@@ -83,32 +86,23 @@ export async function takeSnapshot({ root, store, leavesOut, signal }: SnapshotO
   };
   try {
     const shadow = await openShadow(root, store, signal);
-    const indexStamp = (): unknown => fs.statSync(shadow.userIndex, { throwIfNoEntry: false })?.ctimeMs;
-    const startedAt = fs.statSync(store).ctimeMs;
-    const indexAtStart = indexStamp();
-    const start = await recordStart(shadow, isLeftOut, signal);
-    const findHidden = keepIgnoreRules(shadow, start.ruleFiles);
+    const kept = keepIn ? await restoreStart(shadow, keepIn) : undefined;
+    const start = kept ?? (await recordStart(shadow, isLeftOut, signal));
+    if (keepIn && !kept) await keepStart(shadow, start, keepIn);
     const ignoredAtStart = new Set(start.ignored);
     // Once its rule is gone, a file that was ignored looks new.
     const wasThere = (file: string): boolean =>
-      isAmong(ignoredAtStart, file) && (lstatIn(root, file)?.ctimeMs ?? Infinity) <= startedAt;
+      isAmong(ignoredAtStart, file) && (lstatIn(root, file)?.ctimeMs ?? Infinity) <= start.at;
 
     const changes = async (signal?: AbortSignal): Promise<Changes> => {
       const scan = await scanNow(shadow, signal);
-      await start.dropUnedited(scan, signal);
+      await dropUnedited(shadow, start.filtered, scan, signal);
       const { touched, deleted, ignored, shut } = scan;
-      const newlyShut = shut.find((line) => !start.shut.has(line));
+      const newlyShut = shut.find((line) => !start.shut.includes(line));
       if (newlyShut) throw new GitError(newlyShut);
-      if (ignored.length > 0 && indexStamp() !== indexAtStart) await addForced(shadow, scan, signal);
+      if (ignored.length > 0 && stampIndex(shadow) !== start.indexStamp) await addForced(shadow, scan, signal);
       for (const [file, entry] of touched) if (isLeftOut(file) || (!entry && wasThere(file))) touched.delete(file);
-      const newlyIgnored = ignored.filter((entry) => !ignoredAtStart.has(entry));
-      return {
-        ...(await diffFiles(shadow, touched, deleted, signal)),
-        async findHidden(matters: (entry: string) => boolean): Promise<string[]> {
-          const counts = (entry: string): boolean => matters(fromByteString(entry)) && !isLeftOut(entry);
-          return (await findHidden(newlyIgnored, counts, signal)).map(fromByteString);
-        },
-      };
+      return { ...(await diffFiles(shadow, touched, deleted, signal)), ignored: ignored.map(fromByteString) };
     };
     return { shadow, ignored: start.ignored.map(fromByteString), changes, remove };
   } catch (error) {

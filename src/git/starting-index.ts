@@ -1,6 +1,7 @@
 // Brings the shadow's copy of the user's index to the state of the working tree. Paths are byte strings.
+import fs from 'node:fs';
 import path from 'node:path';
-import { type DropUnedited, watchFiltered } from './filtered-files.ts';
+import { dropUnedited, type Filtered, hashFiltered } from './filtered-files.ts';
 import { fileOf, fromByteString, GitError, git, splitRecords } from './git.ts';
 import { lstatIn, openNested, placeholderIn, recordFiles, scanTree, setEntries } from './scan.ts';
 import type { Shadow } from './shadow.ts';
@@ -35,34 +36,37 @@ function recordsWith(listing: string, word: RegExp): string[] {
   );
 }
 
-async function readIndex(
-  shadow: Shadow,
-  signal?: AbortSignal,
-): Promise<Record<'submodules' | 'marked' | 'ruleFiles', string[]>> {
+async function readIndex(shadow: Shadow, signal?: AbortSignal): Promise<Record<'submodules' | 'marked', string[]>> {
   const listing = `\0${await shadow.git(['ls-files', '--stage', '-v', '-z'], { signal })}`;
   const submodules = recordsWith(listing, /\0. 160000 /g).map(fileOf);
   return {
     submodules: submodules.filter((folder) => isCheckedOut(shadow, folder)).map((folder) => `${folder}/`),
     // Git never looks at a file marked assume-unchanged or skip-worktree. Entered anew, it has no mark.
     marked: recordsWith(listing, /\0[a-zS] /g).map((record) => record.slice(2)),
-    ruleFiles: recordsWith(listing, /\.gitignore\0/g).map(fileOf),
   };
 }
 
-interface Start {
+/** What is known of the start, beside the index. It is plain data, so that it can be kept. */
+export interface Start {
+  /** By the file system's clock. */
+  at: number;
+  /** When the user's index had last changed. */
+  indexStamp?: number;
   ignored: string[];
-  /** The .gitignore files. */
-  ruleFiles: string[];
-  shut: Set<string>;
-  dropUnedited: DropUnedited;
+  shut: string[];
+  filtered: Filtered;
 }
+
+export const stampIndex = ({ userIndex }: Shadow): number | undefined =>
+  fs.statSync(userIndex, { throwIfNoEntry: false })?.ctimeMs;
 
 export async function recordStart(
   shadow: Shadow,
   leavesOut: (file: string) => boolean,
   signal?: AbortSignal,
 ): Promise<Start> {
-  const dropUnedited = await watchFiltered(shadow, signal);
+  const [at, indexStamp] = [fs.statSync(shadow.folder).ctimeMs, stampIndex(shadow)];
+  const filtered = await hashFiltered(shadow, signal);
   const options = { signal };
   // Most indexes need no mending, so the scan does not wait to hear that.
   let [index, scan] = await Promise.all([readIndex(shadow, signal), scanTree(shadow, options)]);
@@ -74,16 +78,14 @@ export async function recordStart(
       opened.add(folder);
       entries = entries.concat(await adoptEntries(shadow, folder.slice(0, -1), signal));
     }
-    for (const entry of entries) if (entry.endsWith('.gitignore')) index.ruleFiles.push(fileOf(entry));
     await setEntries(shadow, entries, options);
     if (nested.length > 0) await openNested(shadow, nested, options);
     scan = await scanTree(shadow, options);
     entries = [];
     nested = scan.nested.filter((folder) => !opened.has(folder));
   }
-  await dropUnedited(scan, signal);
+  await dropUnedited(shadow, filtered, scan, signal);
   const touched = [...scan.touched.keys()].filter((file) => !leavesOut(file));
   await recordFiles(shadow, [...[...opened].map(placeholderIn), ...touched], scan.deleted, options);
-  const ruleFiles = [...index.ruleFiles, ...touched, ...scan.ignored].filter((file) => /(^|\/)\.gitignore$/.test(file));
-  return { ignored: scan.ignored, shut: new Set(scan.shut), ruleFiles, dropUnedited };
+  return { at, indexStamp, ignored: scan.ignored, shut: scan.shut, filtered };
 }

@@ -11,9 +11,10 @@ test.for([
   ['a change, an addition and a deletion', ['test/**', '*.snap'], 'echo 2 | tee test/a test/n src/b; rm src/b.snap', 'src/b.snap test/a test/n'],
   ['a folder by its name', ['./test/'], 'mv test moved', 'test/a'],
   ['nothing once a change is undone', ['test'], 'echo 2 >test/a; git checkout test', ''],
-  ['no ignored file that is new or in a cache', ['test/**'], 'echo 2 | tee test/n.log test/cache/old test/cache/n', ''],
-  ['an ignored file that was there', ['.env', 'test/cache/**'], 'echo 2 | tee .env test/cache/old test/cache/n', '.env test/cache/old'],
-  ['files behind a new rule', ['test/**'], 'printf "n\nnew/\n" >>.gitignore; mkdir -p test/new/deep; touch test/n test/new/{deep/x,y.log}', 'test/n test/new/deep/x'],
+  ['ignored files that are new', ['test/**'], 'echo 2 | tee test/n.log test/cache/old test/cache/n', 'test/cache/n test/n.log'],
+  ['no ignored cache', ['test/**'], 'printf "__pycache__\n*.pyc\ncoverage\n" >>.gitignore; cd test; mkdir __pycache__ coverage cache/t; touch {__pycache__,coverage}/x x.pyc cache/t/CACHEDIR.TAG', ''],
+  ['an ignored file that was there', ['.env', 'test/cache/**'], 'echo 2 | tee .env test/cache/old test/cache/n', '.env test/cache/n test/cache/old'],
+  ['files behind a new rule', ['test/**'], 'printf "n\nnew/\n" >>.gitignore; mkdir -p test/new/deep; touch test/n test/new/{deep/x,y.log}', 'test/n test/new/deep/x test/new/y.log'],
   ['files behind a rule for the whole folder', ['test/**'], 'echo test/ >>.gitignore; touch test/n', 'test/n'],
   ['files behind a rule that hides itself', ['test/**'], 'echo "*" >test/.gitignore; touch test/n', 'test/.gitignore test/n'],
   ['no cache that ignores itself', ['test/**'], 'mkdir test/.c; cd test/.c; echo "*" >.gitignore; touch CACHEDIR.TAG x', ''],
@@ -26,7 +27,7 @@ test.for([
   place.sh(command);
   await checks.finish(false);
   expect(checks.run.checks.get('protected paths')).toMatchObject({ passed: !paths, output: paths.replaceAll(' ', '\n') });
-  expect(fs.readdirSync(checks.workspace)).toEqual([]);
+  expect(fs.readdirSync(checks.workspace)).toEqual(['starting-state']);
 });
 
 test('--protect works outside git', async ({ place }) => {
@@ -38,7 +39,7 @@ test('--protect works outside git', async ({ place }) => {
 });
 
 test('globs are from the working folder, through links, and a name that exists is no glob', async ({ place }) => {
-  place.sh(`${START}; mkdir -p 'src/(shop)/[id]'; ln -s ../test src/link`);
+  place.sh(`${START}; mkdir -p 'src/(shop)/[id]/page'; ln -s ../test src/link`);
   const checks = await open(place, {
     cwd: place.at('src'),
     protect: ['(shop)/[id]/**', 'link/*', './b', '/c', 'tset/**'],
