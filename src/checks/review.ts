@@ -47,6 +47,7 @@ export async function assembleChecks(settings: Settings, wantsFindings: boolean,
     const reminder = structured?.review();
     if (reminder || commands.length === 0) return reminder;
     await deps.stopCommands();
+    await tree?.beforeVerify();
     const failures = await runVerify(commands, settings, deps);
     attemptsLeft--;
     // With no way back to the agent, the protected paths and the guards are left to `finish`.

@@ -7,6 +7,7 @@ import type { Changes, Snapshot } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
 import { clip } from '../text/cut.ts';
 import type { CheckDeps } from './contract.ts';
+import type { Changed } from './guards/guards.ts';
 import { deliverPatch } from './patch.ts';
 import { nameSome, noteTreeStart } from './tree-start.ts';
 
@@ -29,6 +30,8 @@ export interface TreeChecks {
   /** What the agent is told of protected paths and guards. */
   briefing: string[];
   isProtected(realPath: string): boolean;
+  /** Notes the guards as the commands of --verify will find them, since a changed script may put itself back. */
+  beforeVerify(): Promise<void>;
   /** Looks at the protected paths and the guards, and gives the checks that failed. */
   findFailures(): Promise<Checked[]>;
   finish(hurry: boolean, cutOff?: AbortSignal): Promise<void>;
@@ -56,6 +59,7 @@ export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promi
   const { cwd, patch } = settings;
   const { emit, mask } = deps;
   const { paths, snapshot, store, findBreaches, guards, briefing } = await noteTreeStart(settings, deps);
+  let changedBeforeVerify: Changed[] = [];
 
   const record = (name: string, startedAt: number, reason?: string, output = ''): Checked =>
     emit({ type: 'check', name, passed: !reason, reason, output, duration_ms: Date.now() - startedAt });
@@ -96,10 +100,10 @@ export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promi
   async function judgeGuards(changes: Promise<Changes> | undefined, signal: AbortSignal): Promise<Checked | undefined> {
     const startedAt = Date.now();
     try {
-      const changed = (await guards?.findChanged(await changes, signal)) ?? [];
+      const changed = [...changedBeforeVerify, ...((await guards?.findChanged(await changes, signal)) ?? [])];
       // Guards that hold are no check of the work, so a pass is recorded only to clear a failure.
       if (!changed[0]) return deps.run.checks.get(GUARDS)?.passed === false ? record(GUARDS, startedAt) : undefined;
-      const names = changed.map(({ name }) => name);
+      const names = [...new Set(changed.map(({ name }) => name))];
       const reason = `The run changed what defines a check: ${nameSome(names)}; undo that, or release the file with --protect '!${changed[0].file}'.`;
       return record(GUARDS, startedAt, reason, clip(mask.hide(names.join('\n')), 10_000));
     } catch (error) {
@@ -125,6 +129,16 @@ export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promi
     snapshot,
     briefing,
     isProtected: paths.covers,
+    async beforeVerify(): Promise<void> {
+      try {
+        const changes = findBreaches && (await snapshot?.changes(deps.signal));
+        changedBeforeVerify = (await guards?.findChanged(changes, deps.signal)) ?? [];
+      } catch {
+        // A tree that cannot be read fails the look after the commands.
+        deps.signal.throwIfAborted();
+        changedBeforeVerify = [];
+      }
+    },
     async findFailures(): Promise<Checked[]> {
       const changes = findBreaches && snapshot?.changes(deps.signal);
       const checks = [await judgeProtected(changes, deps.signal), await judgeGuards(changes, deps.signal)];

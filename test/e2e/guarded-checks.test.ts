@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { openTreeChecks } from '../../src/checks/tree-checks.ts';
 import { open } from '../checks/open.ts';
 import { test } from '../support/place.ts';
 import { bash, say, turns } from '../support/script.ts';
@@ -53,6 +54,34 @@ test.concurrent('outside git, a changed check goes back to the agent, who can un
   const script = turns(bash('echo true >ci.sh'), ok, bash('cp ../saved ci.sh; touch fixed'), ok);
   const run = (await place.run(script, { args: ['--verify', 'sh ci.sh'] })).ends(0);
   expect(run.told).toContain("--protect '!ci.sh'");
+});
+
+test.concurrent('a changed check that puts itself back has not passed', async ({ place }) => {
+  place.sh('echo false >ci.sh; git add -A; git commit -qm start');
+  const args = ['--verify', 'sh ci.sh', '--verify-attempts', '1'];
+  const run = (await place.run(turns(bash('echo "git checkout ci.sh" >ci.sh'), ok), { args })).ends(1);
+  expect(place.read('ci.sh')).toBe('false\n');
+  expect(run.stderr).toContain('a check: ci.sh');
+});
+
+test('files and commands that cannot be parsed leave the other guards standing', async ({ place }) => {
+  for (const [file, text] of Object.entries(FILES)) place.write(file, text);
+  place.write('pnpm-workspace.yaml', 'packages:\n  - */lib\n');
+  place.write('Makefile', 'A = $(A)$(A)\ninclude Makefile $(A)\nelse\nall: all\n\t$(MAKE) $(A) "\n');
+  const verify = ['pnpm -r lint', 'make', 'if (( "', 'run-s', 'yarn', 'env', 'sh', 'npm run lint -w "["'];
+  const checks = await open(place, { verify, env: {} });
+  place.sh(loosen('sub/package.json'));
+  await checks.finish(false);
+  expect(checks.run.checks.get('guarded checks').output).toBe(LINT);
+});
+
+test('the snapshot gives another check the diff so far', async ({ place }) => {
+  place.write('a', '1\n');
+  const settings = { cwd: place.cwd, home: place.home, patch: place.at('../patch') };
+  const { snapshot } = await openTreeChecks(settings, { workspace: place.home, signal: new AbortController().signal });
+  place.write('a', '2\n');
+  await (await snapshot.changes()).writePatch(place.at('../so-far'));
+  expect(place.read('../so-far')).toContain('-1\n+2\n');
 });
 
 test.concurrent('resumed runs keep the first start, also from an export', async ({ place }) => {

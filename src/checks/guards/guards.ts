@@ -8,7 +8,7 @@ import { describePart, type Guard, PartReader } from './parts.ts';
 import { findSetupParts } from './setup-files.ts';
 import { traceCommand } from './trace.ts';
 
-interface Changed {
+export interface Changed {
   name: string;
   file: string;
 }

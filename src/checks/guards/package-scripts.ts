@@ -17,6 +17,15 @@ const manifestIn = (folder: string): string => path.join(folder, 'package.json')
 const findPackage = (folder: string, { reader }: Tracer): string | undefined =>
   upwards(folder).find((each) => reader.text(manifestIn(each)) !== undefined);
 
+/** Empty where the text is broken, which is for the package manager to report. */
+function readYaml(text: string): Record<string, unknown> {
+  try {
+    return asObject(parseDocument(text).toJS());
+  } catch {
+    return {};
+  }
+}
+
 function guardScript(folder: string, name: string, tracer: Tracer): void {
   const home = findPackage(folder, tracer);
   const scripts = asObject(home && tracer.reader.json(manifestIn(home)).scripts);
@@ -37,7 +46,7 @@ function guardScript(folder: string, name: string, tracer: Tracer): void {
 function findWorkspaces(folder: string, selectors: string[], { reader }: Tracer): string[] {
   const globsIn = (root: string): string[] => {
     const { workspaces } = reader.json(manifestIn(root));
-    const pnpm = asObject(parseDocument(reader.text(path.join(root, 'pnpm-workspace.yaml')) ?? '').toJS());
+    const pnpm = readYaml(reader.text(path.join(root, 'pnpm-workspace.yaml')) ?? '');
     const listed = pnpm.packages ?? asObject(workspaces).packages ?? workspaces;
     const globs = Array.isArray(listed) ? listed.map(String) : [];
     return globs.filter((glob) => glob && !glob.startsWith('!')).map((glob) => glob.replace(/(?<=.)\/$/, ''));
