@@ -13,7 +13,7 @@ const NO_CHECKS: Checks = {
   finish: async () => {},
 };
 
-/** Throws a `UsageError` for bad input, and notes the starting state of the folder. It emits nothing yet. */
+/** Throws a `UsageError` for bad input, and notes the starting state of the folder. */
 export async function openChecks(settings: Settings, deps: CheckDeps): Promise<Checks> {
   const { verify, expect, protect, patch, jsonSchema, findings, failOn, sarif, codeQuality } = settings;
   const wantsFindings = Boolean(findings || failOn || sarif || codeQuality);

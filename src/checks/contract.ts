@@ -16,6 +16,9 @@ export interface CheckDeps {
   signal: AbortSignal;
 }
 
+/** Judges each `--expect`, given the start of the patch. Returns the checks that failed. */
+export type CheckExpectations = (diff: string | undefined) => Promise<Checked[]>;
+
 export interface Checks {
   mainTools: Tool[];
   helperTools: Tool[];
@@ -25,7 +28,7 @@ export interface Checks {
   /** True once for each turn that gave a valid StructuredOutput or used up the misses: that turn is the answer. */
   isAnswered(): boolean;
   /** Runs the checks on a settled answer. Gives feedback for the agent, or undefined when the run is over. */
-  review(checkExpectations: (diff: string | undefined) => Promise<Checked[]>): Promise<string | undefined>;
+  review(checkExpectations: CheckExpectations): Promise<string | undefined>;
   /** On every ending, once all processes are stopped: the last word on protected paths, and the patch. */
   finish(hurry: boolean, cutOff?: AbortSignal): Promise<void>;
 }

@@ -2,11 +2,11 @@ import type { Checked } from '../core/events.ts';
 import type { Model } from '../core/model.ts';
 import type { Run } from '../core/run.ts';
 import type { Tool } from '../core/tool.ts';
+import type { CheckExpectations } from './contract.ts';
 import type { JudgeSetup } from './judge.ts';
 
 export interface Judges {
-  /** Judges each `--expect`, given the start of the patch. Returns the checks that failed. */
-  checkExpectations(diff: string | undefined): Promise<Checked[]>;
+  checkExpectations: CheckExpectations;
   askSecondOpinion(): Promise<void>;
 }
 

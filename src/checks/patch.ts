@@ -19,6 +19,10 @@ export function preparePatchFile(file: string): void {
   discardTarget(file);
 }
 
+export function excerptOfPatch(file: string, mask: Mask): string {
+  return readExcerpt(file, { whole: EXCERPT_CHARACTERS, head: EXCERPT_CHARACTERS, tail: 0 }, mask).text;
+}
+
 async function holdsSecret(file: string, mask: Mask, signal: AbortSignal): Promise<boolean> {
   if (mask.reach === 0) return false;
   let overlap = '';
@@ -44,6 +48,5 @@ export async function deliverPatch(
   const target = destination(file);
   fs.mkdirSync(path.dirname(target), { recursive: true });
   await pipeline(fs.createReadStream(draft), fs.createWriteStream(target), { signal });
-  const { text } = readExcerpt(draft, { whole: EXCERPT_CHARACTERS, head: EXCERPT_CHARACTERS, tail: 0 }, mask);
-  return { type: 'patch', file, changed: changes.paths, excerpt: text };
+  return { type: 'patch', file, changed: changes.paths, excerpt: excerptOfPatch(draft, mask) };
 }

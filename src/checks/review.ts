@@ -2,16 +2,19 @@ import type { Checked } from '../core/events.ts';
 import { RESULT_LIMIT } from '../core/tool.ts';
 import type { Settings } from '../settings/settings.ts';
 import { clip } from '../text/cut.ts';
+import { tagged } from '../text/tagged.ts';
 import { plural } from '../text/units.ts';
-import type { CheckDeps, Checks } from './contract.ts';
+import type { CheckDeps, CheckExpectations, Checks } from './contract.ts';
 import { runVerify } from './verify.ts';
 
 const bullets = (items: string[]): string => items.map((item) => `\n- ${item}`).join('');
 
-function brief({ verify, jsonSchema }: Settings, treeRules: string[], wantsFindings: boolean): string {
+function brief({ verify, expect, jsonSchema }: Settings, treeRules: string[], wantsFindings: boolean): string {
   return [
     verify &&
       `After you answer, background commands are stopped and these checks are run. The job is done only if they pass, so fix causes and never weaken a check:${bullets(verify)}`,
+    expect &&
+      `After you answer, a second agent judges from the files and your commands whether this holds:${bullets(expect)}`,
     ...treeRules,
     wantsFindings &&
       'Report each problem that you find with ReportFinding. One that is only in your answer does not count.',
@@ -25,36 +28,38 @@ function describeFailures(failures: Checked[], attemptsLeft: number): string {
   const share = Math.floor(RESULT_LIMIT / failures.length);
   return [
     'The job is not done yet.',
-    ...failures.map(({ reason, output }) => `${reason}\n<output>\n${clip(output.trimEnd(), share)}\n</output>`),
+    ...failures.map(({ reason, output }) => `${reason}\n${tagged('output', clip(output.trimEnd(), share))}`),
     `Fix the cause. The checks can run ${plural(attemptsLeft, 'more time')}.`,
   ].join('\n\n');
 }
 
 export async function assembleChecks(settings: Settings, wantsFindings: boolean, deps: CheckDeps): Promise<Checks> {
-  const { jsonSchema, protect, patch, cwd } = settings;
-  const commands = [...new Set(settings.verify)];
+  const { jsonSchema, protect, patch, verify, expect, cwd } = settings;
+  const commands = [...new Set(verify)];
   const structured = jsonSchema
     ? await (await import('./structured.ts')).openStructuredOutput(jsonSchema, deps)
     : undefined;
   const helperTools = wantsFindings ? [(await import('./findings.ts')).createFindingTool(cwd, deps)] : [];
   const tree =
-    protect || patch || settings.verify
+    protect || patch || verify || expect
       ? await (await import('./tree-checks.ts')).openTreeChecks(settings, deps)
       : undefined;
   let attemptsLeft = settings.verifyAttempts;
 
-  async function review(): Promise<string | undefined> {
+  async function review(checkExpectations: CheckExpectations): Promise<string | undefined> {
     const reminder = structured?.review();
-    if (reminder || commands.length === 0) return reminder;
+    if (reminder || !(verify || expect)) return reminder;
+    const saidNo = deps.run.claim.reported?.done === false;
     await deps.stopCommands();
     await tree?.beforeVerify();
     const failures = await runVerify(commands, settings, deps);
+    // A judge costs money, so it is asked only where it can still decide the run.
+    if (expect && failures.length === 0 && !saidNo) failures.push(...(await checkExpectations(await tree?.readDiff())));
     attemptsLeft--;
     // With no way back to the agent, the protected paths and the guards are left to `finish`.
-    if (attemptsLeft <= 0 || structured?.hasFailed()) return undefined;
+    if (attemptsLeft <= 0 || saidNo || structured?.hasFailed()) return undefined;
     failures.push(...((await tree?.findFailures()) ?? []));
-    if (failures.length === 0) return undefined;
-    return describeFailures(failures, attemptsLeft);
+    return failures.length > 0 ? describeFailures(failures, attemptsLeft) : undefined;
   }
 
   return {

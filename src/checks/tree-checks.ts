@@ -3,12 +3,12 @@ import path from 'node:path';
 import { endingOf, isDiskFull, messageOf } from '../core/errors.ts';
 import type { Checked } from '../core/events.ts';
 import { discardTarget } from '../disk/output-file.ts';
-import type { Changes, Snapshot } from '../git/snapshot.ts';
+import type { Changes } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
 import { clip } from '../text/cut.ts';
 import type { CheckDeps } from './contract.ts';
 import type { Changed } from './guards/guards.ts';
-import { deliverPatch } from './patch.ts';
+import { deliverPatch, excerptOfPatch } from './patch.ts';
 import { nameSome, noteTreeStart } from './tree-start.ts';
 
 const PROTECT = 'protected paths';
@@ -25,8 +25,6 @@ const HURRIED_MS = 2000;
 const PATIENT_MS = 10 * 60_000;
 
 export interface TreeChecks {
-  /** The tree at the first run's start. Undefined outside git, and where neither --protect nor --patch needs one. */
-  snapshot: Snapshot | undefined;
   /** What the agent is told of protected paths and guards. */
   briefing: string[];
   isProtected(realPath: string): boolean;
@@ -34,6 +32,8 @@ export interface TreeChecks {
   beforeVerify(): Promise<void>;
   /** Looks at the protected paths and the guards, and gives the checks that failed. */
   findFailures(): Promise<Checked[]>;
+  /** The start of the patch so far. Undefined where git cannot give one. */
+  readDiff(): Promise<string | undefined>;
   finish(hurry: boolean, cutOff?: AbortSignal): Promise<void>;
 }
 
@@ -125,8 +125,14 @@ export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promi
     }
   }
 
+  async function readDiff(): Promise<string | undefined> {
+    const file = path.join(store, 'patch');
+    await (await snapshot?.changes(deps.signal))?.writePatch(file);
+    return snapshot && excerptOfPatch(file, mask);
+  }
+
   return {
-    snapshot,
+    readDiff: () => readDiff().catch(() => undefined),
     briefing,
     isProtected: paths.covers,
     async beforeVerify(): Promise<void> {

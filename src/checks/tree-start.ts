@@ -76,7 +76,7 @@ function parseFlags({ cwd, protect = [], patch, verify }: Settings, root: string
 }
 
 export async function noteTreeStart(settings: Settings, deps: CheckDeps): Promise<TreeStart> {
-  const { cwd, patch, verify } = settings;
+  const { cwd, patch, verify, expect } = settings;
   const { emit, mask, workspace } = deps;
   const root = findRepositoryRoot(cwd);
   const paths = parseFlags(settings, root);
@@ -98,7 +98,9 @@ export async function noteTreeStart(settings: Settings, deps: CheckDeps): Promis
     const keepIn = realPath(path.join(startingState.folder, name));
     return takeSnapshot({ root, store, keepIn, leavesOut, signal: deps.signal });
   };
-  const snapshot = root && (isProtecting || patch) ? await openSnapshot(root).catch(refuse) : undefined;
+  // The judge of --expect can do without a diff.
+  const onError = isProtecting || patch ? refuse : (): undefined => undefined;
+  const snapshot = root && (isProtecting || patch || expect) ? await openSnapshot(root).catch(onError) : undefined;
   const tree = {
     cwd,
     snapshot,

@@ -69,6 +69,7 @@ export async function settle(session: Session, signal: AbortSignal): Promise<voi
   const { main, checks, changes, judges } = session;
   for (;;) {
     await conclude(session, signal);
+    if (session.settings.verify) await changes.beforeChange();
     const feedback = await checks.review(judges.checkExpectations);
     signal.throwIfAborted();
     if (feedback === undefined) break;

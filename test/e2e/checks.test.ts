@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { KEY, test } from '../support/place.ts';
 import { uniqueSleep, until } from '../support/processes.ts';
-import { background, bash, call, helper, say, silence, stop, turns, withHelpers } from '../support/script.ts';
+import { background, bash, call, helper, say, silence, turns, withHelpers } from '../support/script.ts';
 
 const ok = say('ok');
 const SCHEMA = ['--json-schema', '{"type": "array", "items": {"type": "string", "format": "date"}}'];

@@ -51,7 +51,9 @@ test('a plain log tells each step, the rule to add, the reason and last the figu
 });
 
 test('a confirmed loose end still shows, and a run that never started gets only its message', () => {
-  expect(follow({}, started(), refused('a'), confirmed, ended).finish()).toMatch(/although a Bash call.*\n✓ success/);
+  expect(follow({}, started(), refused('a'), confirmed, ended).finish()).toMatch(
+    /although a Bash call.*\n.*\n✓ success/,
+  );
   expect(follow({ quiet: true }).finish()).toBe('boldcreate: Give a prompt.\n');
 });
 
