@@ -30,12 +30,15 @@ async function makeRepository() {
   git(['status']);
 }
 
-async function loadChecks() {
-  const outfile = path.join(root, 'checks.cjs');
-  const input = path.join(import.meta.dirname, '../src/checks/checks.ts');
-  const output = { file: outfile, format: 'cjs', codeSplitting: false };
+async function loadParts() {
+  const project = path.join(import.meta.dirname, '..');
+  const input = path.join(root, 'parts.js');
+  const files = ['checks/checks.ts', 'git/git.ts', 'processes/containment.ts'];
+  fs.writeFileSync(input, files.map((file) => `export * from '${project}/src/${file}';`).join('\n'));
+  // Beside the watchdog, which the containment starts.
+  const output = { file: path.join(project, 'dist/bench-parts.cjs'), format: 'cjs', codeSplitting: false };
   await build({ input, output, platform: 'node', resolve: { mainFields: ['module', 'main'] } });
-  return (await import(outfile)).openChecks;
+  return import(output.file).finally(() => fs.rmSync(output.file));
 }
 
 async function time(work) {
@@ -45,7 +48,10 @@ async function time(work) {
 }
 
 /** A run that changes ten files and adds one. Gives the time of its checks. */
-async function timeRun(openChecks) {
+async function timeRun({ openChecks, createGit, Containment }) {
+  const env = { PATH: process.env.PATH, HOME: home };
+  const containment = new Containment(env, path.join(root, 'scratch'));
+  const workspace = path.join(home, crypto.randomUUID());
   const events = [];
   const settings = { cwd, home, protect: ['test/**'], patch: path.join(root, 'patch'), verifyAttempts: 3 };
   const mask = { reach: 20, hide: (text) => text };
@@ -53,24 +59,27 @@ async function timeRun(openChecks) {
   const deps = {
     emit: (event) => events.push(event),
     run,
-    workspace: home,
+    settings,
+    workspace,
+    git: createGit(env, containment.spawnOwn),
     mask,
     signal: new AbortController().signal,
   };
   let checks;
   const opening = await time(async () => {
-    checks = await openChecks(settings, deps);
+    checks = await openChecks(deps);
   });
   for (let at = 1; at < 100; at += 10) fs.appendFileSync(path.join(cwd, nameOf(at)), 'more\n');
   fs.writeFileSync(path.join(cwd, `${crypto.randomUUID()}.js`), 'new\n');
   const closing = await time(() => checks.review().then(() => checks.finish(false)));
+  await containment.close();
   if (!events[0]?.passed || events[1]?.changed.length !== 11) throw new Error(JSON.stringify(events));
   return opening + closing;
 }
 
 try {
   await makeRepository();
-  const openChecks = await loadChecks();
+  const parts = await loadParts();
   for (const start of ['clean', 'dirty']) {
     const [status, checks] = [[], []];
     for (let round = 0; round < rounds; round++) {
@@ -80,7 +89,7 @@ try {
         git(['status']);
       }
       status.push(await time(() => git(['status'])));
-      checks.push(await timeRun(openChecks));
+      checks.push(await timeRun(parts));
     }
     // Round by round, so that a change in the load on the machine bears on both sides.
     const ratio = median(checks.map((ms, round) => ms / status[round]));

@@ -1,6 +1,5 @@
 // Bundles every src/**/NAME.entry.ts into dist/NAME.cjs. A dynamic import() becomes a chunk that loads on demand.
 // The output is CommonJS because Node's ES module loader would add much to the time that a run takes to start.
-// What ink and other packages need in order to be bundled is in stand-ins.js.
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'rolldown';
@@ -21,7 +20,7 @@ async function bundle(entry) {
     platform: 'node',
     external: ['@vscode/ripgrep'],
     resolve: { mainFields: ['module', 'main'] },
-    transform: { target: 'node20.20', define: { 'process.env.NODE_ENV': '"production"' } },
+    transform: { target: 'node20.20' },
     plugins: [standIns],
     preserveEntrySignatures: 'allow-extension',
     output: {
@@ -40,6 +39,7 @@ async function bundle(entry) {
 function noticeOf(folder) {
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
   const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} has no licence text to ship.`);
   return [
     `${name} ${version} (${license})`,
     ...files.map((file) => fs.readFileSync(path.join(folder, file), 'utf8')),

@@ -20,3 +20,4 @@ if (isGlobal && path.basename(root).startsWith('git-clone')) {
   }
 }
 await import('./build.js');
+await import('./build-types.js');

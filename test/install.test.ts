@@ -54,3 +54,20 @@ test.concurrent.for(Object.entries(SOURCES))('fetched by npx from a %s, it works
   await expectToWork(place, command);
   fs.rmSync(/^.*\/_npx\/\w+/.exec(command)[0], { recursive: true });
 });
+
+test.concurrent('a TypeScript project compiles against the types, as either kind of module', async ({ place }) => {
+  const source = `import { type RunResult, run } from 'boldcreate';
+    const parameters = { type: 'object', properties: { id: { type: 'integer' } } };
+    const ticket = { name: 'Ticket', description: 'Reads a ticket', parameters, run: async ({ id }: { id: number }) => \`T-\${id}\` };
+    // @ts-expect-error: there is no such mode
+    export const wrong = () => run({ prompt: 'go', mode: 'fast' });
+    // @ts-expect-error: that flag is for a batch
+    export const misplaced = () => run({ prompt: 'go', concurrency: 2 });
+    run({ prompt: 'go', verify: ['true'], timeout: '1m', maxHelpers: 2, customTools: [ticket] }).then((result: RunResult) => console.log(result.assurance));`;
+  for (const file of ['job.mts', 'job.cts']) place.write(file, source);
+  place.write('package.json', '{}');
+  await sh(`cd ${place.cwd}; npm install --prefer-offline ${SOURCES.tarball}
+    ${CHECKOUT}/node_modules/.bin/tsc --strict --module node16 --target es2022 job.mts job.cts`);
+  const run = await place.run(turns(call('Ticket', { id: 7 }), say('found')), { via: 'node job.mjs && node job.cjs' });
+  expect([run.stdout, run.results[0].text]).toEqual(['checked\nchecked\n', 'T-7']);
+});

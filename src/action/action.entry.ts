@@ -1,10 +1,8 @@
 import { text } from 'node:stream/consumers';
-import { exitWhenFlushed } from '../processes/endings.ts';
+import { runAndExit } from '../processes/endings.ts';
 import { runAction } from './action.ts';
 
 // So that a `pkill node` of the agent's does not find it.
 process.title = 'boldcreate';
 // scripts/action/start.sh gives the token on stdin.
-void text(process.stdin)
-  .then((token) => runAction({ ...process.env, INPUT_GITHUB_TOKEN: token }))
-  .then(exitWhenFlushed);
+void runAndExit(async (ending) => runAction({ ...process.env, INPUT_GITHUB_TOKEN: await text(process.stdin) }, ending));

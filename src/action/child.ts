@@ -10,7 +10,7 @@ import { printModeArguments } from '../processes/own-command.ts';
 import type { RunResult } from '../reports/result.ts';
 import type { Environment } from '../settings/settings.ts';
 import { defuse } from '../text/defuse.ts';
-import type { Plan } from './plan.ts';
+import type { CommandLine } from './command-line.ts';
 
 /** Print mode needs up to 5 s after a signal, and GitHub sends its second after 7.5 s. */
 const CANCEL_PATIENCE_MS = 5500;
@@ -32,14 +32,23 @@ function parseResult(line: string, { code }: Exit): RunResult | undefined {
 }
 
 /** Runs print mode, contained as a command is: whichever of the two is killed, nothing is left running. */
-export async function runChild(plan: Plan, env: Environment, folder: string, cancel: AbortSignal): Promise<ChildEnd> {
-  const format = plan.given('outputFormat')?.toLowerCase() ?? 'text';
+export async function runChild(
+  commandLine: CommandLine,
+  env: Environment,
+  folder: string,
+  cancel: AbortSignal,
+): Promise<ChildEnd> {
+  const format = commandLine.given('outputFormat')?.toLowerCase() ?? 'text';
   const isText = format === 'text';
-  const flags = [...plan.flags, `--output-format=${isText ? 'json' : format}`];
+  const flags = [...commandLine.flags, `--output-format=${isText ? 'json' : format}`];
   const argv = [process.execPath, ...printModeArguments(flags)];
   const containment = new Containment(env, path.join(folder, 'scratch'));
   try {
-    const { child, exited } = await containment.spawn(argv, { env, cwd: plan.cwd, stdio: ['ignore', 'pipe', 2] });
+    const { child, exited } = await containment.spawn(argv, {
+      env,
+      cwd: commandLine.cwd,
+      stdio: ['ignore', 'pipe', 2],
+    });
     let lastLine = '';
     const lines = readline.createInterface({ input: child.stdout as Readable }).on('line', (line) => {
       lastLine = line;

@@ -40,9 +40,9 @@ function createAsk({ token, signal }: CommentSetup): Ask {
     const status = response.statusCode;
     const text = await response.body.text();
     if (status < 300) return { body: JSON.parse(text || '{}'), hasNext: /rel="next"/.test(`${response.headers.link}`) };
-    const cure =
+    const hint =
       status < 500 ? ' The token needs pull-requests: write, or issues: write; that of a fork has neither.' : '';
-    throw new Error(`GitHub answered ${status}: ${oneLine(text, 200)}.${cure}`);
+    throw new Error(`GitHub answered ${status}: ${oneLine(text, 200)}.${hint}`);
   };
 }
 

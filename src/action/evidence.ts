@@ -1,6 +1,7 @@
 import { outcome } from '../core/outcome.ts';
 import { type Run, unstartedRun } from '../core/run.ts';
-import { ENDING_SIGNALS, type Ending } from '../core/status.ts';
+import type { Ending } from '../core/status.ts';
+import { suddenEnding } from '../processes/own-command.ts';
 import { type RunResult, toResult } from '../reports/result.ts';
 import type { Source } from '../reports/stored/logs.ts';
 import { readStoredRun, type StoredRun } from '../reports/stored/stored-run.ts';
@@ -39,15 +40,8 @@ function ofResult(result: RunResult, mask: Mask): Evidence {
   return { ...bare, run: { ...bare.run, answer: result.result }, result, isReported: true };
 }
 
-function suddenEnding({ code, signal }: ChildEnd): Ending {
-  if (!signal) return { status: 'internal_error', reason: `BoldCreate exited with code ${code} and gave no result.` };
-  const known = ENDING_SIGNALS.find((name) => name === signal);
-  const hint = known ? '' : ' The machine may have run out of memory.';
-  return { status: 'interrupted', signal: known, reason: `The run was killed by ${signal}.${hint}` };
-}
-
 async function findRunOf(pid: number | undefined, env: Environment, mask: Mask): Promise<StoredRun | undefined> {
-  const home = openHome(await loadSettings({}, env), () => {});
+  const home = openHome(await loadSettings({}, { cwd: '.', env }), () => {});
   // A file's time is coarser than the clock.
   const recent = listWorkspaces(home).filter(({ modifiedAt }) => modifiedAt > performance.timeOrigin - 2000);
   return recent.map(({ folder }) => tryReading(folder, mask)).find((stored) => stored?.run.start?.pid === pid);

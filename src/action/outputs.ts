@@ -5,8 +5,8 @@ import { toAnnotations } from '../reports/terminal/annotations.ts';
 import { rewriteReports } from '../reports/write-reports.ts';
 import type { Environment } from '../settings/settings.ts';
 import { JUNIT_FILE } from '../workspace/workspace.ts';
+import type { CommandLine } from './command-line.ts';
 import type { Evidence } from './evidence.ts';
-import type { Plan } from './plan.ts';
 
 export type Outputs = Record<string, string>;
 
@@ -22,8 +22,8 @@ export function openOutputs({ GITHUB_OUTPUT: file }: Environment): (outputs: Out
   };
 }
 
-export function verdictOutputs({ result, run }: Evidence, plan: Plan | undefined): Outputs {
-  const sarif = run.start && plan?.place('sarif');
+export function verdictOutputs({ result, run }: Evidence, commandLine: CommandLine | undefined): Outputs {
+  const sarif = run.start && commandLine?.place('sarif');
   return {
     result: result.result,
     status: result.status,
@@ -40,10 +40,14 @@ export function reportOutputs(outputDir: string, junit = path.join(outputDir, JU
 }
 
 /** Writes the reports that print mode could not, and says where they are. `ownDir` serves where the user's paths fail. */
-export async function completeReports(evidence: Evidence, plan: Plan | undefined, ownDir: string): Promise<Outputs> {
+export async function completeReports(
+  evidence: Evidence,
+  commandLine: CommandLine | undefined,
+  ownDir: string,
+): Promise<Outputs> {
   const { run, source, result, isReported } = evidence;
-  const outputDir = plan?.place('outputDir') || ownDir;
-  const junit = plan?.place('junit') || undefined;
+  const outputDir = commandLine?.place('outputDir') || ownDir;
+  const junit = commandLine?.place('junit') || undefined;
   if (!isReported) {
     process.stderr.write(`${toAnnotations(run).join('\n')}\n`);
     await rewriteReports(run, { outputDir, junit }, source).catch(() => {});

@@ -1,13 +1,14 @@
 import { isWork } from '../core/claim.ts';
 import { RunError } from '../core/errors.ts';
 import type { Message, Replied } from '../core/events.ts';
-import { type Call, callsOf, type ModelRequest, textOf } from '../core/model.ts';
+import type { ModelRequest } from '../core/model.ts';
+import { type Call, callsOf, textOf } from '../core/reply.ts';
 import type { Ending } from '../core/status.ts';
 import { composeNotice } from '../tasks/notices.ts';
 import { askModel } from './ask-model.ts';
-import { Draft } from './draft.ts';
 import type { AgentSetup, Engine } from './engine.ts';
 import { FinalAnswer } from './final-answer.ts';
+import { PartialAnswer } from './partial-answer.ts';
 import { Repetition, waitsOnTask } from './repetition.ts';
 import { INTERRUPTED, runCalls } from './run-calls.ts';
 
@@ -28,7 +29,7 @@ export class Agent {
   readonly #setup: AgentSetup;
   readonly #opening: Pick<ModelRequest, 'system' | 'tools'>;
   #turns = 0;
-  #draft = new Draft();
+  #partial = new PartialAnswer();
   #answer = new FinalAnswer();
   #repetition = new Repetition();
 
@@ -47,7 +48,7 @@ export class Agent {
 
   /** What there is of an answer that `work` could not finish. */
   get unfinished(): string {
-    return this.#draft.text;
+    return this.#partial.text;
   }
 
   tell(kind: Message['kind'], text: string, input?: Pick<Message, 'file' | 'is_cut'>): void {
@@ -59,7 +60,7 @@ export class Agent {
 
   /** Works until the model answers. */
   async work(signal: AbortSignal, { hasAnswer = false, isClosing = false }: WorkOptions = {}): Promise<string> {
-    [this.#draft, this.#answer, this.hasWorked] = [new Draft(), new FinalAnswer(), false];
+    [this.#partial, this.#answer, this.hasWorked] = [new PartialAnswer(), new FinalAnswer(), false];
     const mayBeSilent = (): boolean => hasAnswer && !this.hasWorked;
     for (let isFree = isClosing; ; isFree = false) {
       const limit = this.#engine.checkLimits(isFree ? 0 : this.#turns);
@@ -70,7 +71,7 @@ export class Agent {
       this.#countTurn(reply, isFree);
       const answer = await this.#act(reply, signal, mayBeSilent);
       if (answer === undefined) continue;
-      this.#draft = new Draft();
+      this.#partial = new PartialAnswer();
       return answer;
     }
   }
@@ -108,19 +109,19 @@ export class Agent {
   /** Acts on a reply. Returns the answer, if there now is one. */
   async #act(reply: Replied, signal: AbortSignal, mayBeSilent: () => boolean): Promise<string | undefined> {
     const calls = callsOf(reply.blocks);
-    this.#draft.add(reply);
+    this.#partial.add(reply);
     if (reply.stop === 'cut') {
       this.#closeCalls(CALL_WAS_CUT);
-      const request = this.#draft.noteCut();
+      const request = this.#partial.noteCut();
       if (calls.length === 0) this.tell('guidance', request);
     } else if (calls.length > 0) {
       return this.#runCalls(calls, textOf(reply.blocks), signal, mayBeSilent);
     } else if (reply.stop === 'end') {
-      const text = this.#answer.withText(this.#draft.text);
+      const text = this.#answer.withText(this.#partial.text);
       if (text.trim() || mayBeSilent()) return text;
       const reason = this.#answer.ofBareOutcome();
       if (reason !== undefined) return reason;
-      this.tell('guidance', this.#draft.noteEmpty());
+      this.tell('guidance', this.#partial.noteEmpty());
     }
     return undefined;
   }
@@ -131,14 +132,14 @@ export class Agent {
     signal: AbortSignal,
     mayBeSilent: () => boolean,
   ): Promise<string | undefined> {
-    const { id: agent, tools, isAnswered } = this.#setup;
+    const { id: agent, tools } = this.#setup;
     const lastWork = calls.findLastIndex(isWork);
     const isWaiting = calls.some((call) => waitsOnTask(call, agent, this.#engine.tasks));
-    this.#draft = new Draft();
+    this.#partial = new PartialAnswer();
     this.#answer.addWords(words, lastWork !== -1 && calls.at(-1)?.name !== 'ReportOutcome');
     this.hasWorked ||= lastWork !== -1;
     const outputs = await runCalls({ ...this.#engine, agent, tools }, calls, signal);
-    if (isAnswered?.()) return words;
+    if (outputs.findLast(({ isAnswer }) => isAnswer !== undefined)?.isAnswer) return words;
     // A recording from before outcomes were needed goes on to its own end, however it got there.
     if (this.#engine.model.recording?.needsOutcome === false) return undefined;
     const answer = this.#answer.conclude(outputs, lastWork, mayBeSilent());

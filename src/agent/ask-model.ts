@@ -1,6 +1,7 @@
 import { ModelError, UsageError } from '../core/errors.ts';
 import type { Replied } from '../core/events.ts';
 import type { ModelRequest } from '../core/model.ts';
+import { startStopwatch } from '../core/time.ts';
 import { digest } from './compaction.ts';
 import { canReadFiles, NO_READER } from './cut-input.ts';
 import type { AgentSetup, Engine } from './engine.ts';
@@ -22,9 +23,9 @@ function compact({ model, tasks, emit }: Engine, { id: agent, conversation, tool
 
 /** Changes the history so that the model may take it next time. False where nothing can be changed. */
 function recover(engine: Engine, setup: AgentSetup, error: unknown, isFirstTry: boolean): boolean {
-  const cure = error instanceof ModelError ? error.cure : undefined;
-  if (cure === 'shrink') return compact(engine, setup);
-  if (cure !== 'drop_reasoning' || !isFirstTry) return false;
+  const recovery = error instanceof ModelError ? error.recovery : undefined;
+  if (recovery === 'shrink') return compact(engine, setup);
+  if (recovery !== 'drop_reasoning' || !isFirstTry) return false;
   engine.emit({ type: 'reasoning_dropped', agent: setup.id });
   return true;
 }
@@ -41,11 +42,11 @@ export async function askModel(
   if (conversation.tokens > (model.contextWindow ?? Infinity) * COMPACT_AT) compact(engine, setup);
   for (let recoveries = 0; ; recoveries++) {
     signal.throwIfAborted();
-    const startedAt = Date.now();
+    const elapsed = startStopwatch();
     try {
       const reply = await model.reply({ ...opening, agent, history: conversation.history, signal, onText });
       signal.throwIfAborted();
-      return emit({ type: 'reply', agent, ...reply, duration_ms: Date.now() - startedAt });
+      return emit({ type: 'reply', agent, ...reply, duration_ms: elapsed() });
     } catch (error) {
       if (recoveries >= MOST_RECOVERIES || !recover(engine, setup, error, recoveries === 0)) throw error;
     }

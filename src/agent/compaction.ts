@@ -1,6 +1,6 @@
 // Compaction asks no model: it cannot fail, costs nothing, and works when the history is already too long to send.
 import type { HistoryItem } from '../core/events.ts';
-import { callsOf, textOf } from '../core/model.ts';
+import { callsOf, textOf } from '../core/reply.ts';
 import { nameTask } from '../tasks/notices.ts';
 import type { Task } from '../tasks/task.ts';
 import { clip, oneLine } from '../text/cut.ts';

@@ -1,5 +1,5 @@
 import type { AgentStarted, Event, HistoryItem, Message } from '../core/events.ts';
-import { type Call, callsOf, promptTokens, textOf } from '../core/model.ts';
+import { type Call, callsOf, promptTokens, textOf } from '../core/reply.ts';
 
 /** Text runs to fewer characters a token than this only in rare scripts, where the server's own error takes over. */
 export const CHARACTERS_PER_TOKEN = 3;

@@ -1,4 +1,5 @@
-import type { AgentId, Emit } from '../core/events.ts';
+import type { Emit } from '../core/events.ts';
+import type { AgentId } from '../core/ids.ts';
 import type { Model } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
 import type { TaskTable } from '../tasks/task-table.ts';
@@ -16,7 +17,7 @@ export interface Engine {
   gate: Gate;
   checkLimits: CheckLimits;
   /** Awaited before each call that may change a file. */
-  beforeChange(): Promise<unknown>;
+  beforeChange(isFileTool?: boolean): Promise<unknown>;
 }
 
 export interface AgentSetup {
@@ -25,7 +26,5 @@ export interface AgentSetup {
   tools: Tool[];
   /** It must be shown this agent's events. */
   conversation: Conversation;
-  /** Whether the latest calls gave the answer, so that the model need not be asked again. */
-  isAnswered?: () => boolean;
   onText?: (textSoFar: string) => void;
 }

@@ -1,5 +1,6 @@
 import { ToolError } from '../core/errors.ts';
-import type { AgentId, CallRefused, Emit } from '../core/events.ts';
+import type { CallRefused, Emit } from '../core/events.ts';
+import type { AgentId } from '../core/ids.ts';
 import type { Access, CallContext } from '../core/tool.ts';
 import type { Approvals } from '../safety/approvals.ts';
 import type { TaskTable } from '../tasks/task-table.ts';

@@ -1,7 +1,7 @@
 import { RunError } from '../core/errors.ts';
-import type { AgentId } from '../core/events.ts';
+import type { AgentId } from '../core/ids.ts';
 import { parseObject } from '../core/json.ts';
-import type { Call } from '../core/model.ts';
+import type { Call } from '../core/reply.ts';
 import type { TaskTable } from '../tasks/task-table.ts';
 
 const TELL_AT = 3;

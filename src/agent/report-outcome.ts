@@ -1,7 +1,9 @@
 import * as v from 'valibot';
+import { defineTool } from '../core/define-tool.ts';
 import type { Emit } from '../core/events.ts';
-import { defineTool, type Tool } from '../core/tool.ts';
+import type { Tool } from '../core/tool.ts';
 import { oneLine } from '../text/cut.ts';
+import type { Capability, RunContext } from './capability.ts';
 
 const REASON_CHARACTERS = 1000;
 const OUTCOME = { done: v.boolean(), reason: v.string() };
@@ -11,15 +13,27 @@ const FOR_WORKERS =
   'Ends your work. done is true only if the whole job was done, and false if you could not do or check a part of it. ' +
   'reason is one sentence.';
 
-/** `answer` is left out where the answer has another way: to a person, through StructuredOutput, or from a judge. */
-export function createOutcomeTool(emit: Emit, takesAnswer: boolean, description = FOR_WORKERS): Tool {
+/**
+ * `answer` is left out where the answer has another way: to a person, or through StructuredOutput. A judge is given
+ * the `meaning` of its verdict, which is all of its answer.
+ */
+export function createOutcomeTool(emit: Emit, takesAnswer: boolean, meaning?: string): Tool {
   return defineTool({
     name: 'ReportOutcome',
-    description: description + (takesAnswer ? ' answer is your whole report, which is printed as the result.' : ''),
+    description:
+      meaning ?? FOR_WORKERS + (takesAnswer ? ' answer is your whole report, which is printed as the result.' : ''),
     input: (takesAnswer ? WITH_ANSWER : OUTCOME) as typeof WITH_ANSWER,
     run({ done, reason: given, answer }, { agent }) {
       const { reason } = emit({ type: 'outcome_reported', agent, done, reason: oneLine(given, REASON_CHARACTERS) });
-      return { text: 'Recorded.', outcome: { reason, answer: answer?.trim() ? answer : undefined } };
+      const outcome = { reason, answer: answer?.trim() ? answer : undefined };
+      return { text: 'Recorded.', outcome, isAnswer: meaning ? true : undefined };
     },
   });
+}
+
+export function openOutcome({ emit, isUnattended, settings }: RunContext): Capability {
+  return {
+    mainTools: [createOutcomeTool(emit, isUnattended && !settings.jsonSchema)],
+    helperTools: [createOutcomeTool(emit, true)],
+  };
 }

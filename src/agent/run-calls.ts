@@ -1,29 +1,17 @@
 import { messageOf, ToolError } from '../core/errors.ts';
-import type { AgentId, Emit } from '../core/events.ts';
-import type { Call } from '../core/model.ts';
+import type { AgentId } from '../core/ids.ts';
+import type { Call } from '../core/reply.ts';
 import { waitFor } from '../core/time.ts';
-import { RESULT_LIMIT, type Tool, type ToolOutput } from '../core/tool.ts';
-import { clip } from '../text/cut.ts';
-import type { Mask } from '../text/mask.ts';
-import type { Gate } from './gate.ts';
+import type { Tool, ToolOutput } from '../core/tool.ts';
+import type { Engine } from './engine.ts';
 
-/** Tools keep to the limit themselves, and add a few lines of their own. This catches one that does not. */
-const HARD_RESULT_LIMIT = RESULT_LIMIT + 1000;
 const MOST_AT_ONCE = 8;
 /** Time for a stopped command to go, and to give its output. */
 const ABORT_PATIENCE_MS = 3000;
 
 export const INTERRUPTED = 'Interrupted before it gave a result. It may have taken effect in part, so check.';
 
-export interface CallsSetup {
-  agent: AgentId;
-  tools: Tool[];
-  gate: Gate;
-  /** Awaited before each call that may change a file. */
-  beforeChange(): Promise<unknown>;
-  emit: Emit;
-  mask: Mask;
-}
+type CallsSetup = Pick<Engine, 'gate' | 'beforeChange' | 'emit'> & { agent: AgentId; tools: Tool[] };
 
 function parseArguments(call: Call, tool: Tool): unknown {
   try {
@@ -46,7 +34,7 @@ async function runCall(setup: CallsSetup, call: Call, signal: AbortSignal): Prom
     const context = { agent, callId: call.id, signal };
     const { isListed } = await gate({ ...context, tool: call.name, input, access: prepared.access });
     const { writes, runs, external } = prepared.access;
-    if (writes || external || (runs && !isListed)) await beforeChange();
+    if (writes || external || (runs && !isListed)) await beforeChange(writes !== undefined);
     signal.throwIfAborted();
     return await prepared.run({ ...context, isListed });
   } catch (error) {
@@ -69,7 +57,7 @@ function intoBatches(calls: Call[], tools: Tool[]): Call[][] {
 
 /** Runs a turn's calls and records their results, in order. After an abort the rest stay open. */
 export async function runCalls(setup: CallsSetup, calls: Call[], signal: AbortSignal): Promise<ToolOutput[]> {
-  const { agent, tools, emit, mask } = setup;
+  const { agent, tools, emit } = setup;
   const outputs: ToolOutput[] = [];
   for (const batch of intoBatches(calls, tools)) {
     signal.throwIfAborted();
@@ -77,14 +65,13 @@ export async function runCalls(setup: CallsSetup, calls: Call[], signal: AbortSi
     for (const { call, output } of started) {
       const wasAborted = (await waitFor(output, Infinity, signal)) === 'aborted';
       if (wasAborted && (await waitFor(output, ABORT_PATIENCE_MS)) === 'timeout') signal.throwIfAborted();
-      const { text, is_error = false, delivers, outcome, ...rest } = await output;
-      outputs.push({ text, is_error, outcome });
-      const bounded = text.length > HARD_RESULT_LIMIT ? clip(mask.hide(text), HARD_RESULT_LIMIT) : text;
+      const { text, is_error = false, delivers, outcome, isAnswer, ...rest } = await output;
+      outputs.push({ text, is_error, outcome, isAnswer });
       emit({
         type: 'tool_result',
         agent,
         call_id: call.id,
-        text: bounded.trim() ? bounded : '(no output)',
+        text: text.trim() ? text : '(no output)',
         is_error,
         ...rest,
         delivers: delivers && [delivers],

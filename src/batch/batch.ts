@@ -6,22 +6,24 @@ import { endingOf, RunError, UsageError } from '../core/errors.ts';
 import { type Ending, exitCode } from '../core/status.ts';
 import { waitFor } from '../core/time.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
+import { pin } from '../disk/output-file.ts';
 import { pathFrom, realPath } from '../disk/real-path.ts';
+import { createGit } from '../git/git.ts';
 import { createPacer, removeTree } from '../git/mirror.ts';
 import { Containment } from '../processes/containment.ts';
 import { watchForEndings } from '../processes/endings.ts';
-import { writeManifest } from '../reports/merge/batch-folder.ts';
 import { type Merged, merge } from '../reports/merge/merged.ts';
 import { toMergedResult } from '../reports/merge/merged-result.ts';
 import { writeMerged } from '../reports/merge/write-merged.ts';
 import { findSecrets } from '../safety/secrets.ts';
 import type { RawOptions, Settings } from '../settings/settings.ts';
 import { safeJson } from '../text/defuse.ts';
+import { writeManifest } from '../workspace/batch-folder.ts';
 import { batchesFolder, batchLockName } from '../workspace/batches.ts';
 import { takeLock } from '../workspace/lock.ts';
 import { openHome } from '../workspace/workspace.ts';
 import { defaultOutputDir } from './output-folder.ts';
-import { makePlan, type Place, type Plan } from './plan.ts';
+import { type BatchContext, makePlan, type Plan } from './plan.ts';
 import { createProgress, type Progress } from './progress.ts';
 import { type Ran, runJobs } from './run-jobs.ts';
 
@@ -35,9 +37,10 @@ function nameScratch(home: string, root: string | undefined): string {
   return path.join(realPath(isInTree ? os.tmpdir() : batchesFolder(home)), `boldcreate-copies-${crypto.randomUUID()}`);
 }
 
-async function takeLocks({ home, lock, shard, outputDir }: Settings, out: string): Promise<void> {
-  if (lock) await takeLock(home, lock);
-  await takeLock(home, batchLockName(out, outputDir ? shard : undefined)).catch((error) => {
+async function takeLocks(settings: Settings, out: string): Promise<void> {
+  const { lock, shard, outputDir } = settings;
+  if (lock) await takeLock(settings, lock);
+  await takeLock(settings, batchLockName(out, outputDir ? shard : undefined)).catch((error) => {
     if (endingOf(error).status !== 'locked') throw error;
     throw new RunError({
       status: 'locked',
@@ -48,7 +51,7 @@ async function takeLocks({ home, lock, shard, outputDir }: Settings, out: string
 
 /** A report that cannot be written is a problem, which the others must then tell. */
 async function report(
-  { settings, out, signal }: Place,
+  { settings, out, signal }: BatchContext,
   { manifest }: Plan,
   { jobs, unstarted }: Ran,
   { warn }: Progress,
@@ -67,7 +70,7 @@ async function report(
 }
 
 async function work(
-  place: Place,
+  place: BatchContext,
   file: string,
   flags: RawOptions,
   containment: Containment,
@@ -93,14 +96,20 @@ async function cleanUp(containment: Containment, signal: AbortSignal): Promise<v
 }
 
 /** Runs the jobs of a file, and returns the exit code. It throws only where no job has started. */
-export async function runBatch(given: Settings, [file]: string[], flags: RawOptions): Promise<number> {
+export async function runBatch(
+  given: Settings,
+  [file]: string[],
+  flags: RawOptions,
+  ending: AbortController,
+): Promise<number> {
   if (!file) throw new UsageError('Name a job file, as in: boldcreate batch jobs.yml. See boldcreate batch --help.');
-  const { signal } = watchForEndings();
+  watchForEndings(ending);
+  const { signal } = ending;
   setMaxListeners(0, signal);
   const progress = createProgress(given);
   process.stdout.on('error', () => {});
   const home = openHome(given, progress.warn);
-  const out = given.outputDir ?? defaultOutputDir({ ...given, home }, file);
+  const out = given.outputDir ?? pin(defaultOutputDir({ ...given, home }, file));
   const root = findRepositoryRoot(given.cwd);
   // Without copies, jobs side by side would edit the same files.
   const concurrency = root || flags.concurrency ? given.concurrency : 1;
@@ -109,7 +118,14 @@ export async function runBatch(given: Settings, [file]: string[], flags: RawOpti
   try {
     await takeLocks({ ...given, home }, out);
     if (!given.outputDir) fs.mkdirSync(batchesFolder(home), { recursive: true, mode: 0o700 });
-    const place = { settings, out, root, scratch: containment.scratch, signal };
+    const place = {
+      settings,
+      out,
+      root,
+      scratch: containment.scratch,
+      signal,
+      git: createGit(settings.env, containment.spawn),
+    };
     const merged = await work(place, file, flags, containment, progress);
     progress.finish(merged, out);
     if (settings.outputFormat !== 'text') process.stdout.write(`${safeJson(toMergedResult(merged))}\n`);

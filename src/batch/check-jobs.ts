@@ -6,7 +6,7 @@ import { emptyRun } from '../core/run.ts';
 import { openModel } from '../models/open-model.ts';
 import { parseRules } from '../safety/rules.ts';
 import { flagName, type OptionKey } from '../settings/options.ts';
-import { loadSettings, type RawOptions } from '../settings/settings.ts';
+import { loadSettings, type RawOptions, type Settings } from '../settings/settings.ts';
 import { checkWritable } from '../settings/user-files.ts';
 import { findRun } from '../workspace/workspace.ts';
 import { checkAt, type Job, OUTPUT_KEYS, whereIs } from './job.ts';
@@ -18,12 +18,12 @@ const MODEL_KEYS = ['model', 'fallbackModel', 'replay', 'maxBudgetUsd', 'dotenv'
 export const isInlineJson = (text: string): boolean => /^\s*[{[]|^(true|false)$/.test(text);
 
 interface Surroundings {
-  home: string;
+  settings: Settings;
   isInGit: boolean;
 }
 
 async function checkModel(flags: RawOptions): Promise<void> {
-  const settings = await loadSettings(flags);
+  const settings = await loadSettings(flags, { cwd: '.', env: process.env });
   const run = emptyRun(Date.now());
   const spawn = (): Promise<never> => Promise.reject(new Error('no model is asked before the jobs start'));
   const model = await openModel(settings, { note: () => {}, spawn, run });
@@ -34,7 +34,7 @@ async function checkValues(
   key: OptionKey,
   texts: string[],
   { setup }: Job,
-  { home, isInGit }: Surroundings,
+  { settings, isInGit }: Surroundings,
 ): Promise<void> {
   const isAmong = (keys: readonly string[]): boolean => keys.includes(key);
   const [text = ''] = texts;
@@ -46,9 +46,10 @@ async function checkValues(
   if (key === 'patch' && !isInGit) throw new UsageError('A patch needs a git repository. Run git init first.');
   if (isAmong(OUTPUT_KEYS)) checkWritable(text, flagName(key));
   if (isAmong(['allowedTools', 'disallowedTools'])) parseRules(texts);
-  if (key === 'jsonSchema' && !missing) await (await import('../checks/schema.ts')).loadSchema(text.trim());
-  if (key === 'resume') findRun(home, text);
-  if (key === 'protect') (await import('../checks/protected-paths.ts')).parseProtectedPaths(texts, process.cwd());
+  if (key === 'jsonSchema' && !missing)
+    await (await import('../checks/schema.ts')).loadSchema(text.trim(), settings.cwd);
+  if (key === 'resume') findRun(settings, text);
+  if (key === 'protect') (await import('../checks/protected-paths.ts')).parseProtectedPaths(texts, settings);
 }
 
 /** `shared` are the flags that the batch adds where a job has none. */

@@ -1,18 +1,20 @@
 // A job is print mode in a process of its own, which contains its own tasks. The batch does not put it in a part of its
 // own tag range: a sweep from above would cut short the grace of the job's tasks and the writing of its reports.
+
 import { type StdioOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { endingOf } from '../core/errors.ts';
+import { parseObject } from '../core/json.ts';
 import type { Exit } from '../core/spawn.ts';
 import { waitFor } from '../core/time.ts';
-import { LIFELINE, type Ticket } from '../processes/batch-link.ts';
+import { type JobNews, LIFELINE, type Ticket } from '../processes/batch-link.ts';
 import { printModeArguments } from '../processes/own-command.ts';
-import { JOB_FILES } from '../reports/merge/batch-folder.ts';
 import { flagName, OPTIONS, type OptionKey } from '../settings/options.ts';
 import type { Environment, RawOptions } from '../settings/settings.ts';
+import { JOB_FILES } from '../workspace/batch-folder.ts';
 
 interface JobProcess {
   flags: RawOptions;
@@ -37,8 +39,11 @@ function toArguments(flags: RawOptions): string[] {
   );
 }
 
-/** Runs a job to its end. `workspace` is empty if its run never started. */
-export async function runJobProcess(job: JobProcess): Promise<Exit & { workspace: string }> {
+/** A job that never started has no `workspace`, and one that was killed no `ending`. */
+export type JobEnd = Exit & JobNews;
+
+/** Runs a job to its end. */
+export async function runJobProcess(job: JobProcess): Promise<JobEnd> {
   const { cwd, folder, signal } = job;
   signal.throwIfAborted();
   const outputs = [JOB_FILES.stdout, JOB_FILES.stderr].map((name) => fs.openSync(path.join(folder, name), 'w'));
@@ -51,13 +56,13 @@ export async function runJobProcess(job: JobProcess): Promise<Exit & { workspace
     windowsHide: true,
   });
   for (const descriptor of outputs) fs.closeSync(descriptor);
-  let workspace = '';
+  let news = '';
   const lifeline = child.stdio?.[LIFELINE] as Readable | undefined;
   lifeline
     ?.on('error', () => {})
     .setEncoding('utf8')
     .on('data', (text) => {
-      workspace += text;
+      news += text;
     });
   const closed = once(child, 'close');
   // A job keeps its own time limit, unless something has frozen it.
@@ -67,5 +72,5 @@ export async function runJobProcess(job: JobProcess): Promise<Exit & { workspace
     if ((await waitFor(closed, LAST_CHANCE_MS)) !== 'settled') child.kill('SIGKILL');
   }
   const [code, endedBy] = await closed;
-  return { code, signal: endedBy, workspace };
+  return Object.assign({ code, signal: endedBy }, ...news.split('\n').map((line) => parseObject(line)));
 }

@@ -3,24 +3,25 @@ import path from 'node:path';
 import type { Writable } from 'node:stream';
 import { endingOf, RunError } from '../core/errors.ts';
 import { outcome } from '../core/outcome.ts';
-import type { Exit } from '../core/spawn.ts';
-import { type Ending, exitCode } from '../core/status.ts';
+import type { Ending } from '../core/status.ts';
+import { pin } from '../disk/output-file.ts';
 import { pathFrom } from '../disk/real-path.ts';
 import { createCopy } from '../git/private-copy.ts';
 import type { Ticket } from '../processes/batch-link.ts';
-import { JOB_FILES, writeJobRecord } from '../reports/merge/batch-folder.ts';
+import { suddenEnding } from '../processes/own-command.ts';
 import { readStoredRun } from '../reports/stored/stored-run.ts';
 import { rewriteReports } from '../reports/write-reports.ts';
 import { readFolderVariables } from '../safety/folder-secrets.ts';
 import { type Environment, loadSettings, type RawOptions } from '../settings/settings.ts';
 import type { Mask } from '../text/mask.ts';
-import { RESULT_FILE, TRANSCRIPT_FILE } from '../workspace/workspace.ts';
+import { JOB_FILES, writeJobRecord } from '../workspace/batch-folder.ts';
+import { TRANSCRIPT_FILE } from '../workspace/workspace.ts';
 import { INPUT_KEYS, isInlineJson } from './check-jobs.ts';
 import { OUTPUT_KEYS } from './job.ts';
-import { runJobProcess } from './job-process.ts';
-import type { Place, Plan, PlannedJob } from './plan.ts';
+import { type JobEnd, runJobProcess } from './job-process.ts';
+import type { BatchContext, Plan, PlannedJob } from './plan.ts';
 
-export interface LaneSetup extends Place {
+export interface LaneSetup extends BatchContext {
   plan: Plan;
   mask: Mask;
   ticket: Ticket;
@@ -30,9 +31,6 @@ export interface LaneSetup extends Place {
 
 /** As in a git hook. They would lead a job's git back to the user's repository. */
 const GIT_PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
-
-const LOCKED: Ending = { status: 'locked', reason: "Another run holds the job's lock; try again once it has ended." };
-const UNUSABLE: Ending = { status: 'usage_error', reason: `The job could not start; see its ${JOB_FILES.stderr}.` };
 
 /** Runs one job after another, each in a fresh copy of the tree. A batch has as many lanes as jobs at work at once. */
 export class Lane {
@@ -60,7 +58,7 @@ export class Lane {
     const cwd = await this.#enter();
     const inherited = Object.entries(process.env).filter(([name]) => !plan.original || !GIT_PLACES.test(name));
     const env: Environment = { ...Object.fromEntries(inherited), PWD: cwd, BOLDCREATE_HOME: batch.home };
-    const settings = { ...(await loadSettings(job.flags, env)), cwd };
+    const settings = { ...(await loadSettings(job.flags, { cwd: batch.cwd, env })), cwd };
     if (job.setup.length > 0) {
       settings.envFiles.push(...(await readFolderVariables(batch.cwd)));
       const place = { settings, signal, workspace: path.join(scratch, `setup-${ticket.lane}`) };
@@ -97,7 +95,7 @@ export class Lane {
     if (!this.#copy) {
       // Some tools name a project after its folder.
       const folder = path.join(fs.mkdtempSync(path.join(scratch, 'copy-')), path.basename(root) || 'root');
-      this.#copy = { root: folder, refresh: createCopy(plan.original, folder) };
+      this.#copy = { root: folder, refresh: createCopy(this.#setup.git, plan.original, folder) };
     }
     const copy = this.#copy;
     this.#copy = undefined;
@@ -125,26 +123,14 @@ export class Lane {
   }
 
   /** The ending of a job whose exported transcript does not tell it. What such a job left in its workspace is fetched. */
-  async #explain(
-    { code, signal: endedBy, workspace }: Exit & { workspace: string },
-    from: string,
-  ): Promise<Ending | undefined> {
+  async #explain({ workspace, ending, ...exit }: JobEnd, from: string): Promise<Ending | undefined> {
     const { mask, signal } = this.#setup;
-    const has = (folder: string, name: string): boolean => fs.existsSync(path.join(folder, name));
-    if (workspace && !has(from, TRANSCRIPT_FILE) && has(workspace, TRANSCRIPT_FILE)) {
+    const hasTranscript = (folder: string): boolean => fs.existsSync(path.join(folder, TRANSCRIPT_FILE));
+    if (workspace && !hasTranscript(from) && hasTranscript(workspace)) {
       const { run, source } = readStoredRun(workspace, mask);
-      await rewriteReports(run, { outputDir: from }, { ...source, isHurried: () => signal.aborted });
+      await rewriteReports(run, { outputDir: pin(from) }, { ...source, isHurried: () => signal.aborted });
     }
-    if (has(from, TRANSCRIPT_FILE) && code === exitCode(outcome(readStoredRun(from, mask).run))) return undefined;
-    if (signal.aborted) return endingOf(signal.reason);
-    if (endedBy) return { status: 'interrupted', reason: `The job was killed by ${endedBy}.` };
-    const result = has(from, RESULT_FILE) && JSON.parse(fs.readFileSync(path.join(from, RESULT_FILE), 'utf8'));
-    if (code !== 0 && result.exit_code === code) return { status: result.status, reason: result.reason };
-    const unstarted = [LOCKED, UNUSABLE].find((ending) => exitCode(ending) === code);
-    if (unstarted) return unstarted;
-    return {
-      status: 'internal_error',
-      reason: `The job ended with exit ${code} and no result; see its ${JOB_FILES.stderr}.`,
-    };
+    if (!ending) return signal.aborted ? endingOf(signal.reason) : suddenEnding(exit);
+    return hasTranscript(from) && outcome(readStoredRun(from, mask).run).status === ending.status ? undefined : ending;
   }
 }

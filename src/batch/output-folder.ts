@@ -2,8 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { outcome } from '../core/outcome.ts';
 import { hashFile } from '../disk/file-chunks.ts';
-import { discardTarget } from '../disk/output-file.ts';
+import { discardTarget, pin } from '../disk/output-file.ts';
 import { statOf } from '../disk/real-path.ts';
+import { readJobRun } from '../reports/merge/merged.ts';
+import { checkReportPaths } from '../reports/write-reports.ts';
+import type { Settings } from '../settings/settings.ts';
+import { createMask } from '../text/mask.ts';
 import {
   checkJobFolders,
   digest,
@@ -14,11 +18,7 @@ import {
   readJobRecord,
   readManifest,
   writeManifest,
-} from '../reports/merge/batch-folder.ts';
-import { readJobRun } from '../reports/merge/merged.ts';
-import { checkReportPaths } from '../reports/write-reports.ts';
-import type { Settings } from '../settings/settings.ts';
-import { createMask } from '../text/mask.ts';
+} from '../workspace/batch-folder.ts';
 import { listBatches, nameBatch } from '../workspace/batches.ts';
 import { INPUT_KEYS } from './check-jobs.ts';
 import { type Job, OUTPUT_KEYS } from './job.ts';
@@ -45,7 +45,7 @@ export function createKeyMaker({ model, mode }: Settings, treeId: string): (job:
 }
 
 export const outputsOf = ({ flags }: Job): string[] =>
-  OUTPUT_KEYS.flatMap((key) => flags[key] ?? []).map((file) => path.resolve(file));
+  OUTPUT_KEYS.flatMap((key) => flags[key] ?? []).map((file) => pin(path.resolve(file)));
 
 /** Whether the job succeeded in `folder` as it stands now, and what it made is still there. */
 export function isDone(job: Job, key: string, folder: string): boolean {

@@ -1,12 +1,14 @@
 // All that comes before the first job, and so all that can be a usage error.
+
 import path from 'node:path';
 import { FORMAT_VERSION } from '../core/events.ts';
 import { realPath } from '../disk/real-path.ts';
+import type { Git } from '../git/git.ts';
 import { freezeTree, type Original } from '../git/private-copy.ts';
-import { digest, type Manifest, nameFolders } from '../reports/merge/batch-folder.ts';
 import type { JobPlace } from '../reports/merge/merged.ts';
 import { checkTargets } from '../reports/write-reports.ts';
 import type { RawOptions, Settings } from '../settings/settings.ts';
+import { digest, type Manifest, nameFolders } from '../workspace/batch-folder.ts';
 import { checkJobs } from './check-jobs.ts';
 import { type Job, makeJobs } from './job.ts';
 import { readJobFile } from './job-file.ts';
@@ -20,7 +22,7 @@ export interface PlannedJob extends JobPlace {
   key: string;
 }
 
-export interface Place {
+export interface BatchContext {
   settings: Settings;
   out: string;
   /** The top of the working tree, if there is one. */
@@ -28,6 +30,7 @@ export interface Place {
   /** A private folder that is deleted however the batch ends. */
   scratch: string;
   signal: AbortSignal;
+  git: Git;
 }
 
 export interface Plan {
@@ -43,21 +46,21 @@ export interface Plan {
 
 const PASSED_ON = ['model', 'mode', 'sandbox', 'dotenv'] as const;
 
-export async function makePlan(place: Place, file: string, flags: RawOptions): Promise<Plan> {
-  const { settings, out, root, scratch, signal } = place;
+export async function makePlan(place: BatchContext, file: string, flags: RawOptions): Promise<Plan> {
+  const { settings, out, root, scratch, signal, git } = place;
   const { shard, maxBudgetUsd } = settings;
   const templates = await readJobFile(file);
   checkTargets(settings);
-  const tree = await readTree(settings, root, scratch, signal);
+  const tree = await readTree(git, settings, root, scratch, signal);
   const overrides = Object.fromEntries(PASSED_ON.flatMap((key) => (flags[key] ? [[key, flags[key]]] : [])));
   const all = await makeJobs(templates, tree.list, overrides);
   const share = maxBudgetUsd && maxBudgetUsd / (shard?.total ?? 1);
   const budgetUsd = Number.isFinite(share) ? share : undefined;
   // A job then needs a known price, and is not held to the usual limit of one run.
   const shared = share ? { maxBudgetUsd: [String(budgetUsd ?? 'none')] } : {};
-  await checkJobs(all, shared, { home: settings.home, isInGit: root !== undefined });
+  await checkJobs(all, shared, { settings, isInGit: root !== undefined });
 
-  const { files, id } = tree.without(new Set(all.flatMap(outputsOf).map((output) => realPath(output))), realPath(file));
+  const { files, id } = tree.without(new Set(all.flatMap(outputsOf)), realPath(file, settings.cwd));
   const names = all.map(({ name }) => name).sort();
   const folders = nameFolders(names);
   const keyOf = createKeyMaker(settings, id);
@@ -74,7 +77,7 @@ export async function makePlan(place: Place, file: string, flags: RawOptions): P
     toRun.some(({ job }) => job.flags.sandbox?.at(-1)?.toLowerCase() === 'true') || settings.sandbox === true;
   const folder = path.join(scratch, 'original');
   const original =
-    root && toRun.length > 0 ? await freezeTree({ root, files, folder, standsAlone, signal }) : undefined;
+    root && toRun.length > 0 ? await freezeTree({ git, root, files, folder, standsAlone, signal }) : undefined;
 
   const listed = jobs.map(({ name, folder }) => ({ name, folder }));
   const manifest = { format_version: FORMAT_VERSION, plan: digest(names), shard, jobs: listed, problems: [] };

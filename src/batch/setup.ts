@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Cleanup } from '../core/cleanup.ts';
 import { RunError } from '../core/errors.ts';
 import type { CommandResult } from '../core/shell.ts';
 import { copyLog } from '../reports/export/copy-log.ts';
 import { label } from '../reports/wording.ts';
 import { findSecrets } from '../safety/secrets.ts';
-import { openEquipment } from '../session/equipment.ts';
+import { openProcesses } from '../session/processes.ts';
 import type { Settings } from '../settings/settings.ts';
 import { tail } from '../text/cut.ts';
 import { readExcerpt } from '../text/excerpt.ts';
@@ -14,7 +15,7 @@ import { logFile, TASKS_FOLDER } from '../workspace/workspace.ts';
 
 const LAST_WORDS = { whole: 300, head: 0, tail: 300 };
 
-interface SetupPlace {
+interface SetupContext {
   /** The job's own, in its copy of the tree. */
   settings: Settings;
   /** A folder for the raw output, which is deleted. */
@@ -32,16 +33,17 @@ function describeFailure({ timedOut, exitCode }: CommandResult, timeoutMs: numbe
  * Runs a job's setup as --verify would run: with no model key, and with nothing left behind. In a sandbox it has the
  * network, since installing is what it is for. Throws a `RunError` unless every command succeeds.
  */
-export async function runSetup(commands: string[], { settings, workspace, log, signal }: SetupPlace): Promise<void> {
+export async function runSetup(commands: string[], { settings, workspace, log, signal }: SetupContext): Promise<void> {
   fs.mkdirSync(path.join(workspace, TASKS_FOLDER), { recursive: true });
   const secrets = await findSecrets(settings);
   const whole = path.join(workspace, 'setup.log');
   const failure = new AbortController();
-  const equipment = await openEquipment({
+  const processes = await openProcesses({
     settings: { ...settings, sandboxNetwork: true },
     workspace,
     secrets,
-    emit: (body) => ({ ...body, at: Date.now() }),
+    cleanup: new Cleanup(),
+    warn: (text) => fs.appendFileSync(whole, `${text}\n`),
     onFailure: (error) => failure.abort(error),
   });
   const stop = (): void => failure.abort(signal.reason);
@@ -50,7 +52,7 @@ export async function runSetup(commands: string[], { settings, workspace, log, s
     for (const [at, command] of commands.entries()) {
       signal.throwIfAborted();
       fs.appendFileSync(whole, `$ ${command}\n`);
-      const ended = await equipment.runCommand(command, { timeoutMs: settings.timeout, signal: failure.signal });
+      const ended = await processes.runCommand(command, { timeoutMs: settings.timeout, signal: failure.signal });
       const output = logFile(workspace, `check-${at + 1}`);
       for await (const chunk of fs.createReadStream(output)) fs.appendFileSync(whole, chunk);
       failure.signal.throwIfAborted();
@@ -63,7 +65,7 @@ export async function runSetup(commands: string[], { settings, workspace, log, s
     }
   } finally {
     signal.removeEventListener('abort', stop);
-    await equipment.close();
+    await processes.close();
     // Setup may have written an env file, whose secrets are only now known.
     if (fs.existsSync(whole)) await copyLog(whole, log, (await findSecrets(settings)).mask, () => signal.aborted);
     fs.rmSync(workspace, { recursive: true, force: true });

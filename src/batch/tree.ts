@@ -1,13 +1,15 @@
 // The working tree that all jobs start from.
+
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { findOwnOutputs } from '../checks/own-outputs.ts';
 import { UsageError } from '../core/errors.ts';
 import { pathFrom } from '../disk/real-path.ts';
+import type { Git } from '../git/git.ts';
 import { fileOf, fromByteString, GitError, splitRecords } from '../git/git.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
-import { createOutputTest } from '../reports/merge/batch-folder.ts';
 import type { Settings } from '../settings/settings.ts';
+import { createOutputTest } from '../workspace/batch-folder.ts';
 import { type ListFolder, listAmong, listOnDisk } from './each.ts';
 
 interface Tree {
@@ -20,6 +22,7 @@ interface Tree {
 }
 
 export async function readTree(
+  git: Git,
   settings: Settings,
   root: string | undefined,
   scratch: string,
@@ -33,7 +36,7 @@ export async function readTree(
     const list = listOnDisk(cwd, (file) => path.resolve(file) === outputDir || leavesOut(file));
     return { list, without: () => ({ files: [], id: '' }) };
   }
-  const snapshot = await takeSnapshot({ root, store: path.join(scratch, 'snapshot'), leavesOut, signal }).catch(
+  const snapshot = await takeSnapshot({ git, root, store: path.join(scratch, 'snapshot'), leavesOut, signal }).catch(
     (error) => {
       throw error instanceof GitError ? new UsageError(`Cannot copy the repository ${root}: ${error.message}`) : error;
     },

@@ -28,8 +28,8 @@ export class YamlSource {
     if (problem) {
       const { code, message, pos } = problem;
       const what = code === 'MULTIPLE_DOCS' ? 'A second document starts here' : message.replace(/\.$/, '');
-      const cure = ['MULTIPLE_DOCS', 'DUPLICATE_KEY', 'TAB_AS_INDENT'].includes(code) ? '' : ` ${QUOTE_IT}`;
-      throw new UsageError(`${this.#at(pos[0])}: This is not valid YAML. ${what}.${cure}`);
+      const hint = ['MULTIPLE_DOCS', 'DUPLICATE_KEY', 'TAB_AS_INDENT'].includes(code) ? '' : ` ${QUOTE_IT}`;
+      throw new UsageError(`${this.#at(pos[0])}: This is not valid YAML. ${what}.${hint}`);
     }
     const anchors = new Map<string, Node>();
     visit(this.#document, {

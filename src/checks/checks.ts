@@ -1,22 +1,9 @@
-import type { Settings } from '../settings/settings.ts';
-import type { CheckDeps, Checks } from './contract.ts';
-
-export type { CheckDeps, Checks };
-
-const NO_CHECKS: Checks = {
-  mainTools: [],
-  helperTools: [],
-  briefing: '',
-  isProtected: () => false,
-  isAnswered: () => false,
-  review: async () => undefined,
-  finish: async () => {},
-};
+import type { Capability, RunContext } from '../agent/capability.ts';
 
 /** Throws a `UsageError` for bad input, and notes the starting state of the folder. */
-export async function openChecks(settings: Settings, deps: CheckDeps): Promise<Checks> {
-  const { verify, expect, protect, patch, jsonSchema, findings, failOn, sarif, codeQuality } = settings;
+export async function openChecks(context: RunContext): Promise<Capability> {
+  const { verify, expect, protect, patch, jsonSchema, findings, failOn, sarif, codeQuality } = context.settings;
   const wantsFindings = Boolean(findings || failOn || sarif || codeQuality);
-  if (!(verify || expect || protect || patch || jsonSchema || wantsFindings)) return NO_CHECKS;
-  return (await import('./review.ts')).assembleChecks(settings, wantsFindings, deps);
+  if (!(verify || expect || protect || patch || jsonSchema || wantsFindings)) return {};
+  return (await import('./review.ts')).assembleChecks(context, wantsFindings);
 }

@@ -6,7 +6,7 @@ import { plural } from '../text/units.ts';
 
 const LARGEST_MB = 64;
 
-export interface Place {
+export interface FindingLocation {
   /** From the repository's root. */
   file?: string;
   line?: number;
@@ -16,7 +16,7 @@ export interface Place {
   problem?: string;
 }
 
-async function checkLine(real: string, file: string, line: number): Promise<Place> {
+async function checkLine(real: string, file: string, line: number): Promise<FindingLocation> {
   if (fs.statSync(real).size > LARGEST_MB * 2 ** 20)
     return { file, problem: `${file} is too large to check a line in` };
   const lines = (await decodeText(await fs.promises.readFile(real)))
@@ -28,7 +28,11 @@ async function checkLine(real: string, file: string, line: number): Promise<Plac
 }
 
 /** As much of a finding's place as exists. A path is from the working folder or, failing that, from the root. */
-export async function checkPlace({ file: named, line }: Place, cwd: string, root: string): Promise<Place> {
+export async function checkPlace(
+  { file: named, line }: FindingLocation,
+  cwd: string,
+  root: string,
+): Promise<FindingLocation> {
   if (!named) return line === undefined ? {} : { problem: `line ${line} is of no file` };
   const found = [cwd, root].map((folder) => path.resolve(folder, named)).find((each) => fs.existsSync(each));
   const real = found && fs.realpathSync.native(found);

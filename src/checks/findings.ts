@@ -1,15 +1,16 @@
 import * as v from 'valibot';
+import type { RunContext } from '../agent/capability.ts';
+import { defineTool } from '../core/define-tool.ts';
 import { ToolError } from '../core/errors.ts';
 import { SEVERITIES } from '../core/events.ts';
-import { defineTool, type Tool } from '../core/tool.ts';
+import type { Tool } from '../core/tool.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
 import { clip, oneLine } from '../text/cut.ts';
-import type { CheckDeps } from './contract.ts';
 import { createFindingRegister } from './finding-identity.ts';
 import { checkPlace } from './finding-place.ts';
 
 /** One tool for the agent and its helpers, so that repeats among them are merged too. */
-export function createFindingTool(cwd: string, { emit, mask }: Pick<CheckDeps, 'emit' | 'mask'>): Tool {
+export function createFindingTool(cwd: string, { emit, mask }: Pick<RunContext, 'emit' | 'mask'>): Tool {
   const root = findRepositoryRoot(cwd) ?? cwd;
   const register = createFindingRegister();
   return defineTool({
@@ -26,12 +27,12 @@ export function createFindingTool(cwd: string, { emit, mask }: Pick<CheckDeps, '
       ),
     },
     async run(input, { agent }) {
-      const title = oneLine(mask.hide(input.title), 300);
+      const title = oneLine(input.title, 300);
       if (!title) throw new ToolError('title is empty.');
       const { anchor, problem, ...place } = await checkPlace(input, cwd, root);
       const lostPlace = problem ? `\n\n(${oneLine(problem, 300)}.)` : '';
-      const detail = (clip(mask.hide(input.detail.trim()), 6000) || title) + lostPlace;
-      const rule = oneLine(mask.hide(input.rule ?? ''), 200) || undefined;
+      const detail = (clip(input.detail.trim(), 6000) || title) + lostPlace;
+      const rule = oneLine(input.rule ?? '', 200) || undefined;
       const report = { title, severity: input.severity, detail, ...place, rule };
       // Findings in two files that are gone are two findings.
       const mark = anchor ?? (place.file ? undefined : input.file);

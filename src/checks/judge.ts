@@ -1,20 +1,17 @@
 // An agent with a fresh conversation that says whether something holds. It serves the second opinion and --expect.
+
 import { Agent } from '../agent/agent.ts';
+import type { RunContext } from '../agent/capability.ts';
 import { Conversation } from '../agent/conversation.ts';
 import type { Engine } from '../agent/engine.ts';
 import { createOutcomeTool } from '../agent/report-outcome.ts';
 import { RunError } from '../core/errors.ts';
-import type { AgentId, Event, OutcomeReported } from '../core/events.ts';
+import type { OutcomeReported } from '../core/events.ts';
+import type { AgentId } from '../core/ids.ts';
 import type { Tool } from '../core/tool.ts';
 
 const MOST_TURNS = 40;
 const REMINDER = 'Give your verdict now, by calling ReportOutcome.';
-
-export interface JudgeSetup {
-  engine: Engine;
-  follow(agent: AgentId, listener: (event: Event) => void): () => void;
-  signal: AbortSignal;
-}
 
 export interface Question {
   agent: AgentId;
@@ -26,8 +23,8 @@ export interface Question {
 }
 
 /** Undefined where the judge gave no verdict. Its turns are not the user's to limit, but its cost is. */
-export async function askJudge(setup: JudgeSetup, question: Question): Promise<OutcomeReported | undefined> {
-  const { engine, follow, signal } = setup;
+export async function askJudge(engine: RunContext, question: Question): Promise<OutcomeReported | undefined> {
+  const { follow, signal } = engine;
   const { agent: id, system, text, meaning } = question;
   const conversation = new Conversation();
   let verdict: OutcomeReported | undefined;
@@ -40,10 +37,7 @@ export async function askJudge(setup: JudgeSetup, question: Question): Promise<O
     engine.checkLimits(0) ?? (turns < MOST_TURNS ? undefined : outOfTurns);
   try {
     const tools = [...question.tools, createOutcomeTool(engine.emit, false, meaning)];
-    const judge = new Agent(
-      { ...engine, checkLimits },
-      { id, system, tools, conversation, isAnswered: (): boolean => verdict !== undefined },
-    );
+    const judge = new Agent({ ...engine, checkLimits }, { id, system, tools, conversation });
     judge.tell('prompt', text);
     await judge.work(signal);
     if (verdict) return verdict;

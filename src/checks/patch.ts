@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { UsageError } from '../core/errors.ts';
 import type { PatchWritten } from '../core/events.ts';
-import { destination, discardTarget, isDevice, pin } from '../disk/output-file.ts';
+import { destination, discardTarget, isDevice } from '../disk/output-file.ts';
 import type { Changes } from '../git/snapshot.ts';
 import { checkWritable } from '../settings/user-files.ts';
 import { readExcerpt } from '../text/excerpt.ts';
@@ -15,7 +15,6 @@ const EXCERPT_CHARACTERS = 30_000;
 export function preparePatchFile(file: string): void {
   if (isDevice(file)) throw new UsageError(`--patch needs a regular file, which ${file} is not. Choose another path.`);
   checkWritable(file, '--patch');
-  pin(file);
   discardTarget(file);
 }
 

@@ -16,6 +16,7 @@ export interface WatchedTree {
   startingState: StartingState;
   isOwnOutput(file: string): boolean;
   /** Masks the secrets in a text. */
+  userHome: string;
   hide(text: string): string;
   signal: AbortSignal;
 }
@@ -67,13 +68,13 @@ function createLister(paths: ProtectedPaths, { snapshot, isOwnOutput }: WatchedT
 }
 
 async function watchUnfollowed(glob: string, exceptions: string[], tree: WatchedTree): Promise<FindBreaches> {
-  const { cwd, snapshot, startingState, signal } = tree;
+  const { snapshot, startingState, signal } = tree;
   const start = await startingState.recall(`--protect ${glob}`, async (): Promise<Unfollowed> => {
-    const list = createLister(parseProtectedPaths([glob, ...exceptions], cwd), tree);
+    const list = createLister(parseProtectedPaths([glob, ...exceptions], tree), tree);
     const { named, others } = await list.ignored(snapshot?.ignored ?? [], signal);
     return { exceptions, others, states: [...(await readStates([...named, ...(await list.outside(signal))], signal))] };
   });
-  const paths = parseProtectedPaths([glob, ...start.exceptions], cwd);
+  const paths = parseProtectedPaths([glob, ...start.exceptions], tree);
   const list = createLister(paths, tree);
   const before = new Map(start.states);
   const known = new Set([...before.keys(), ...start.others]);

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { UsageError } from '../core/errors.ts';
-import { pathFrom, realPath } from '../disk/real-path.ts';
+import { belowHome, pathFrom, realPath } from '../disk/real-path.ts';
+import type { Anchors } from '../safety/path-rules.ts';
 
 /** One glob. Every path is absolute. */
 export interface Rule {
@@ -35,8 +35,9 @@ const fold = (file: string): string => (ignoresCase ? file.toLowerCase() : file)
 const below = (base: string, file: string): string | undefined => pathFrom(fold(base), fold(file));
 
 /** As in approval rules, a bare name counts at any depth, and a leading slash may mean the working folder. */
-function readingsOf(glob: string, cwd: string): [folder: string, rest: string][] {
-  if (/^~(\/|$)/.test(glob)) return [[os.homedir(), glob.slice(2)]];
+function readingsOf(glob: string, { cwd, userHome }: Anchors): [folder: string, rest: string][] {
+  const inHome = belowHome(glob);
+  if (inHome !== undefined) return [[userHome, inHome]];
   if (glob.startsWith('/')) {
     // A wildcard right at the system's root would have every file of the machine read.
     const folders = WILDCARD.test(glob.split('/')[1] ?? '') || glob === '/' ? [cwd] : [path.resolve('/'), cwd];
@@ -69,11 +70,11 @@ function compileReading(
   }));
 }
 
-function parseGlob(glob: string, cwd: string): Rule {
-  if (/[,\n]/.test(glob.replace(/\{.*\}/g, '')) && !fs.existsSync(path.resolve(cwd, glob))) {
+function parseGlob(glob: string, anchors: Anchors): Rule {
+  if (/[,\n]/.test(glob.replace(/\{.*\}/g, '')) && !fs.existsSync(path.resolve(anchors.cwd, glob))) {
     throw new UsageError(`--protect takes one glob, not the list "${glob}". Repeat the flag for each.`);
   }
-  const readings = readingsOf(glob, cwd).flatMap(([folder, rest]) => compileReading(folder, rest));
+  const readings = readingsOf(glob, anchors).flatMap(([folder, rest]) => compileReading(folder, rest));
   return {
     glob,
     bases: readings.map(({ base }) => base),
@@ -83,10 +84,10 @@ function parseGlob(glob: string, cwd: string): Rule {
 }
 
 /** Globs are from the working folder. A folder stands for all that it holds, and a leading ! makes an exception. */
-export function parseProtectedPaths(globs: string[], cwd: string): ProtectedPaths {
-  const rules = globs.filter((glob) => !glob.startsWith('!')).map((glob) => parseGlob(glob, cwd));
+export function parseProtectedPaths(globs: string[], anchors: Anchors): ProtectedPaths {
+  const rules = globs.filter((glob) => !glob.startsWith('!')).map((glob) => parseGlob(glob, anchors));
   const exceptions = globs.filter((glob) => glob.startsWith('!'));
-  const released = exceptions.map((glob) => parseGlob(glob.slice(1), cwd));
+  const released = exceptions.map((glob) => parseGlob(glob.slice(1), anchors));
   const releases = (file: string): boolean => released.some(({ covers }) => covers(file));
   const bases = [...new Set(rules.flatMap((rule) => rule.bases))];
   return {

@@ -1,10 +1,10 @@
+import type { Capability, RunContext } from '../agent/capability.ts';
 import type { Checked } from '../core/events.ts';
 import { RESULT_LIMIT } from '../core/tool.ts';
 import type { Settings } from '../settings/settings.ts';
 import { clip } from '../text/cut.ts';
 import { tagged } from '../text/tagged.ts';
 import { plural } from '../text/units.ts';
-import type { CheckDeps, CheckExpectations, Checks } from './contract.ts';
 import { runVerify } from './verify.ts';
 
 const bullets = (items: string[]): string => items.map((item) => `\n- ${item}`).join('');
@@ -33,28 +33,32 @@ function describeFailures(failures: Checked[], attemptsLeft: number): string {
   ].join('\n\n');
 }
 
-export async function assembleChecks(settings: Settings, wantsFindings: boolean, deps: CheckDeps): Promise<Checks> {
+export async function assembleChecks(deps: RunContext, wantsFindings: boolean): Promise<Capability> {
+  const { settings, tasks } = deps;
   const { jsonSchema, protect, patch, verify, expect, cwd } = settings;
   const commands = [...new Set(verify)];
   const structured = jsonSchema
     ? await (await import('./structured.ts')).openStructuredOutput(jsonSchema, deps)
     : undefined;
-  const helperTools = wantsFindings ? [(await import('./findings.ts')).createFindingTool(cwd, deps)] : [];
+  const tools = wantsFindings ? [(await import('./findings.ts')).createFindingTool(cwd, deps)] : [];
   const tree =
     protect || patch || verify || expect
       ? await (await import('./tree-checks.ts')).openTreeChecks(settings, deps)
       : undefined;
+  const checkExpectations = expect && (await (await import('./expect.ts')).openExpectations(expect, deps));
   let attemptsLeft = settings.verifyAttempts;
 
-  async function review(checkExpectations: CheckExpectations): Promise<string | undefined> {
+  async function review(): Promise<string | undefined> {
     const reminder = structured?.review();
     if (reminder || !(verify || expect)) return reminder;
     const saidNo = deps.run.claim.reported?.done === false;
-    await deps.stopCommands();
+    await tasks.stop(tasks.all(), 'checks');
+    if (verify) await deps.beforeChange();
     await tree?.beforeVerify();
     const failures = await runVerify(commands, settings, deps);
     // A judge costs money, so it is asked only where it can still decide the run.
-    if (expect && failures.length === 0 && !saidNo) failures.push(...(await checkExpectations(await tree?.readDiff())));
+    if (checkExpectations && failures.length === 0 && !saidNo)
+      failures.push(...(await checkExpectations(await tree?.readDiff())));
     attemptsLeft--;
     // With no way back to the agent, the protected paths and the guards are left to `finish`.
     if (attemptsLeft <= 0 || saidNo || structured?.hasFailed()) return undefined;
@@ -63,15 +67,14 @@ export async function assembleChecks(settings: Settings, wantsFindings: boolean,
   }
 
   return {
-    mainTools: [...helperTools, ...(structured ? [structured.tool] : [])],
-    helperTools,
-    briefing: brief(settings, tree?.briefing ?? [], wantsFindings),
+    tools,
+    mainTools: structured && [structured.tool],
+    mainPrompt: brief(settings, tree?.briefing ?? [], wantsFindings),
     isProtected: (file) => tree?.isProtected(file) ?? false,
-    isAnswered: () => structured?.isAnswered() ?? false,
     review,
-    async finish(hurry: boolean, cutOff?: AbortSignal): Promise<void> {
+    async finish(hurry: boolean, hardDeadline?: AbortSignal): Promise<void> {
       for (const text of structured?.warnings ?? []) deps.emit({ type: 'note', level: 'warning', text });
-      await tree?.finish(hurry, cutOff);
+      await tree?.finish(hurry, hardDeadline);
     },
   };
 }

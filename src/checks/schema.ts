@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { messageOf, UsageError } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
@@ -16,19 +17,19 @@ interface LoadedSchema {
 }
 
 const DEEPEST = 200;
-type Draft = '2020-12' | '2019-09' | 'draft-07';
+type SchemaVersion = '2020-12' | '2019-09' | 'draft-07';
 // A bundler gives a CommonJS module's exports under `default`.
-const DRAFTS: Record<Draft, () => Promise<new (options: Options) => Ajv>> = {
+const DRAFTS: Record<SchemaVersion, () => Promise<new (options: Options) => Ajv>> = {
   '2020-12': async () => (await import('ajv/dist/2020.js')).default.Ajv2020,
   '2019-09': async () => (await import('ajv/dist/2019.js')).default.Ajv2019,
   'draft-07': async () => (await import('ajv')).default.Ajv,
 };
 
 /** The drafts to try. A schema that names none may be written in either of the common ones. */
-function draftsOf(uri: unknown, source: string): Draft[] {
+function draftsOf(uri: unknown, source: string): SchemaVersion[] {
   if (uri === undefined || /json-schema\.org\/schema#?$/.test(String(uri))) return ['2020-12', 'draft-07'];
   const named = String(uri).replace('draft-06', 'draft-07');
-  const draft = (Object.keys(DRAFTS) as Draft[]).find((each) => named.includes(each));
+  const draft = (Object.keys(DRAFTS) as SchemaVersion[]).find((each) => named.includes(each));
   if (draft) return [draft];
   throw new UsageError(`${source} has the $schema ${uri}. Use draft 7, 2019-09 or 2020-12, or leave $schema out.`);
 }
@@ -46,7 +47,10 @@ const regExp = Object.assign(
   { code: 'new RegExp' },
 );
 
-async function compile(schema: Schema, draft: Draft): Promise<{ validate: ValidateFunction; unknown: Set<string> }> {
+async function compile(
+  schema: Schema,
+  draft: SchemaVersion,
+): Promise<{ validate: ValidateFunction; unknown: Set<string> }> {
   const [Validator, formats] = await Promise.all([DRAFTS[draft](), import('ajv-formats')]);
   const unknown = new Set<string>();
   const warn = (message: unknown): void => {
@@ -82,10 +86,10 @@ function isTooDeep(value: unknown, left = DEEPEST): boolean {
 }
 
 /** `given` is the JSON itself, or a file's path. */
-export async function loadSchema(given: string): Promise<LoadedSchema> {
+export async function loadSchema(given: string, cwd: string = path.sep): Promise<LoadedSchema> {
   const isInline = /^[{[]|^(true|false)$/.test(given);
   const source = isInline ? '--json-schema' : `--json-schema ${given}`;
-  const text = isInline ? given : await readUserFile(given, '--json-schema');
+  const text = isInline ? given : await readUserFile(path.resolve(cwd, given), '--json-schema');
   const tooDeep = new UsageError(`${source} is nested more than ${DEEPEST} levels deep.`);
   const parsed = await parseUserJson(text, source).catch((error) => {
     throw error instanceof RangeError ? tooDeep : error;

@@ -1,8 +1,7 @@
-import { ToolError } from '../core/errors.ts';
+import type { RunContext } from '../agent/capability.ts';
 import { isObject } from '../core/json.ts';
 import type { Tool, ToolOutput } from '../core/tool.ts';
 import { clip, oneLine } from '../text/cut.ts';
-import type { CheckDeps } from './contract.ts';
 import { loadSchema } from './schema.ts';
 import { toParameters } from './tool-parameters.ts';
 
@@ -13,19 +12,20 @@ const MOST_MISSES = 3;
 interface StructuredAnswer {
   tool: Tool;
   warnings: string[];
-  isAnswered(): boolean;
   hasFailed(): boolean;
   /** A reminder for an agent that answered without a value, while it has misses left. */
   review(): string | undefined;
 }
 
-export async function openStructuredOutput(given: string, { emit, run, mask }: CheckDeps): Promise<StructuredAnswer> {
-  const { schema, faultsOf, warnings } = await loadSchema(given);
+export async function openStructuredOutput(
+  given: string,
+  { emit, run, settings }: RunContext,
+): Promise<StructuredAnswer> {
+  const { schema, faultsOf, warnings } = await loadSchema(given, settings.cwd);
   const { parameters, isWrapped } = toParameters(schema);
   /** Several wrong calls in one turn are one miss, since the agent has seen the errors of none. */
   const missedTurns = new Set<number>();
   let valueTurn = -1;
-  let isTurnAnswer = false;
   // A value is void once the agent has gone back to work and answered anew.
   const hasValue = (): boolean => valueTurn >= (run.answerTurn ?? 0);
   const hasFailed = (): boolean => !hasValue() && missedTurns.size >= MOST_MISSES;
@@ -43,16 +43,15 @@ export async function openStructuredOutput(given: string, { emit, run, mask }: C
     const value = isWrapped ? wrapped : input;
     const faults = value === undefined ? ['the argument "value" is missing'] : faultsOf(value);
     if (faults.length > 0) {
-      const listed = clip(mask.hide(faults.join('\n')), 5000);
+      const listed = clip(faults.join('\n'), 5000);
       miss(listed);
-      isTurnAnswer = hasFailed();
-      throw new ToolError(`That does not fit the schema. Call ${NAME} again with the whole answer.\n${listed}`);
+      const text = `That does not fit the schema. Call ${NAME} again with the whole answer.\n${listed}`;
+      return { text, is_error: true, isAnswer: hasFailed() };
     }
     valueTurn = run.turns;
-    isTurnAnswer = true;
     emit({ type: 'structured_output', value });
     emit({ type: 'check', name: CHECK, passed: true, output: '', duration_ms: 0 });
-    return { text: 'Accepted.' };
+    return { text: 'Accepted.', isAnswer: true };
   }
 
   const description = `Give your final answer${isWrapped ? ', as value' : ''}. Call it once all the work is done: it ends your turn.`;
@@ -64,11 +63,6 @@ export async function openStructuredOutput(given: string, { emit, run, mask }: C
     },
     warnings,
     hasFailed,
-    isAnswered(): boolean {
-      const was = isTurnAnswer;
-      isTurnAnswer = false;
-      return was;
-    },
     review(): string | undefined {
       // An agent that has said it cannot do the job must not be pressed to make a value up.
       if (hasValue() || hasFailed() || run.claim.reported?.done === false) return undefined;

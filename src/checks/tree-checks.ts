@@ -1,12 +1,13 @@
 // --protect, --patch and the guards of --verify, which all compare the working tree with its start.
+
 import path from 'node:path';
+import type { RunContext } from '../agent/capability.ts';
 import { endingOf, isDiskFull, messageOf } from '../core/errors.ts';
 import type { Checked } from '../core/events.ts';
+import { startStopwatch } from '../core/time.ts';
 import { discardTarget } from '../disk/output-file.ts';
 import type { Changes } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
-import { clip } from '../text/cut.ts';
-import type { CheckDeps } from './contract.ts';
 import type { Changed } from './guards/guards.ts';
 import { deliverPatch, excerptOfPatch } from './patch.ts';
 import { nameSome, noteTreeStart } from './tree-start.ts';
@@ -34,7 +35,7 @@ export interface TreeChecks {
   findFailures(): Promise<Checked[]>;
   /** The start of the patch so far. Undefined where git cannot give one. */
   readDiff(): Promise<string | undefined>;
-  finish(hurry: boolean, cutOff?: AbortSignal): Promise<void>;
+  finish(hurry: boolean, hardDeadline?: AbortSignal): Promise<void>;
 }
 
 /** Runs `work` with a signal of its own, which allows a short while more once the run's signal is aborted. */
@@ -55,26 +56,26 @@ async function withLastChance(
   });
 }
 
-export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promise<TreeChecks> {
+export async function openTreeChecks(settings: Settings, deps: RunContext): Promise<TreeChecks> {
   const { cwd, patch } = settings;
   const { emit, mask } = deps;
   const { paths, snapshot, store, findBreaches, guards, briefing } = await noteTreeStart(settings, deps);
   let changedBeforeVerify: Changed[] = [];
 
-  const record = (name: string, startedAt: number, reason?: string, output = ''): Checked =>
-    emit({ type: 'check', name, passed: !reason, reason, output, duration_ms: Date.now() - startedAt });
+  const record = (name: string, elapsed: () => number, reason?: string, output = ''): Checked =>
+    emit({ type: 'check', name, passed: !reason, reason, output, duration_ms: elapsed() });
 
   /** A check that could not be made has not passed. */
   const recordError = (
     name: keyof typeof FAILED_JOBS,
-    startedAt: number,
+    elapsed: () => number,
     error: unknown,
     signal: AbortSignal,
   ): Checked | undefined => {
     const job = FAILED_JOBS[name];
     if (signal.aborted) emit({ type: 'fault', status: 'incomplete', reason: `${job} in the time that was left.` });
     else if (isDiskFull(error)) emit({ type: 'fault', ...endingOf(error) });
-    else return record(name, startedAt, `${job}: ${messageOf(error)}`);
+    else return record(name, elapsed, `${job}: ${messageOf(error)}`);
     return undefined;
   };
 
@@ -83,45 +84,45 @@ export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promi
     signal: AbortSignal,
   ): Promise<Checked | undefined> {
     if (!findBreaches) return undefined;
-    const startedAt = Date.now();
+    const elapsed = startStopwatch();
     try {
       const files = (await findBreaches(await changes, signal)).map((file) => path.relative(cwd, file));
       const last = deps.run.checks.get(PROTECT);
       // The paths are looked at after each round of --verify and again at the end. A second pass is no news.
-      if (files.length === 0) return last?.passed ? last : record(PROTECT, startedAt);
+      if (files.length === 0) return last?.passed ? last : record(PROTECT, elapsed);
       const reason = `The run changed protected paths: ${nameSome(files)}; undo that, or narrow --protect.`;
-      return record(PROTECT, startedAt, reason, clip(mask.hide(files.join('\n')), 10_000));
+      return record(PROTECT, elapsed, reason, files.join('\n'));
     } catch (error) {
       if (signal === deps.signal) signal.throwIfAborted();
-      return recordError(PROTECT, startedAt, error, signal);
+      return recordError(PROTECT, elapsed, error, signal);
     }
   }
 
   async function judgeGuards(changes: Promise<Changes> | undefined, signal: AbortSignal): Promise<Checked | undefined> {
-    const startedAt = Date.now();
+    const elapsed = startStopwatch();
     try {
       const changed = [...changedBeforeVerify, ...((await guards?.findChanged(await changes, signal)) ?? [])];
       // Guards that hold are no check of the work, so a pass is recorded only to clear a failure.
-      if (!changed[0]) return deps.run.checks.get(GUARDS)?.passed === false ? record(GUARDS, startedAt) : undefined;
+      if (!changed[0]) return deps.run.checks.get(GUARDS)?.passed === false ? record(GUARDS, elapsed) : undefined;
       const names = [...new Set(changed.map(({ name }) => name))];
       const reason = `The run changed what defines a check: ${nameSome(names)}; undo that, or release the file with --protect '!${changed[0].file}'.`;
-      return record(GUARDS, startedAt, reason, clip(mask.hide(names.join('\n')), 10_000));
+      return record(GUARDS, elapsed, reason, names.join('\n'));
     } catch (error) {
       if (signal === deps.signal) signal.throwIfAborted();
-      return recordError(GUARDS, startedAt, error, signal);
+      return recordError(GUARDS, elapsed, error, signal);
     }
   }
 
   async function writePatch(file: string, changes: Promise<Changes>, signal: AbortSignal): Promise<void> {
-    const startedAt = Date.now();
+    const elapsed = startStopwatch();
     try {
       discardTarget(file);
       const written = await deliverPatch(await changes, file, { scratch: store, mask, signal });
       if (written) emit(written);
-      else record(PATCH, startedAt, WITHHELD);
+      else record(PATCH, elapsed, WITHHELD);
     } catch (error) {
       discardTarget(file);
-      recordError(PATCH, startedAt, error, signal);
+      recordError(PATCH, elapsed, error, signal);
     }
   }
 
@@ -150,9 +151,9 @@ export async function openTreeChecks(settings: Settings, deps: CheckDeps): Promi
       const checks = [await judgeProtected(changes, deps.signal), await judgeGuards(changes, deps.signal)];
       return checks.flatMap((check) => (check?.passed === false ? check : []));
     },
-    finish: (hurry, cutOff) =>
+    finish: (hurry, hardDeadline) =>
       withLastChance(hurry, deps.signal, async (lastChance) => {
-        const signal = cutOff ? AbortSignal.any([lastChance, cutOff]) : lastChance;
+        const signal = hardDeadline ? AbortSignal.any([lastChance, hardDeadline]) : lastChance;
         const changes = snapshot?.changes(signal);
         await judgeProtected(changes, signal);
         if (patch && changes) await writePatch(patch, changes, signal);

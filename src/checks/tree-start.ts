@@ -1,5 +1,6 @@
 // Checks the flags that compare the working tree with its start, and notes that start.
 import path from 'node:path';
+import type { RunContext } from '../agent/capability.ts';
 import { UsageError } from '../core/errors.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
 import { realPath } from '../disk/real-path.ts';
@@ -8,7 +9,6 @@ import { type Snapshot, takeSnapshot } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
 import { oneLine } from '../text/cut.ts';
 import { formatCount } from '../text/units.ts';
-import type { CheckDeps } from './contract.ts';
 import { TooManyFiles } from './file-states.ts';
 import type { Guards } from './guards/guards.ts';
 import { findOwnOutputs, listOutputFiles } from './own-outputs.ts';
@@ -61,12 +61,15 @@ function describeRules({ rules, exceptions }: ProtectedPaths, guarded: string[] 
   ];
 }
 
-function parseFlags({ cwd, protect = [], patch, verify }: Settings, root: string | undefined): ProtectedPaths {
+function parseFlags(
+  { cwd, userHome, protect = [], patch, verify }: Settings,
+  root: string | undefined,
+): ProtectedPaths {
   if (patch && !root) {
     throw new UsageError(`--patch needs a git repository, and ${cwd} is in none. Run git init first.`);
   }
   if (patch) preparePatchFile(patch);
-  const paths = parseProtectedPaths(protect, cwd);
+  const paths = parseProtectedPaths(protect, { cwd, userHome });
   if (protect.length > 0 && paths.rules.length === 0 && !verify) {
     throw new UsageError(
       `--protect ${protect[0]} only makes an exception. Add --protect '**' to protect all the rest.`,
@@ -75,7 +78,7 @@ function parseFlags({ cwd, protect = [], patch, verify }: Settings, root: string
   return paths;
 }
 
-export async function noteTreeStart(settings: Settings, deps: CheckDeps): Promise<TreeStart> {
+export async function noteTreeStart(settings: Settings, deps: RunContext): Promise<TreeStart> {
   const { cwd, patch, verify, expect } = settings;
   const { emit, mask, workspace } = deps;
   const root = findRepositoryRoot(cwd);
@@ -96,13 +99,14 @@ export async function noteTreeStart(settings: Settings, deps: CheckDeps): Promis
     // A conversation may be resumed in another folder, and then come back.
     const name = await startingState.recall(TREE, () => crypto.randomUUID());
     const keepIn = realPath(path.join(startingState.folder, name));
-    return takeSnapshot({ root, store, keepIn, leavesOut, signal: deps.signal });
+    return takeSnapshot({ git: deps.git, root, store, keepIn, leavesOut, signal: deps.signal });
   };
   // The judge of --expect can do without a diff.
   const onError = isProtecting || patch ? refuse : (): undefined => undefined;
   const snapshot = root && (isProtecting || patch || expect) ? await openSnapshot(root).catch(onError) : undefined;
   const tree = {
     cwd,
+    userHome: settings.userHome,
     snapshot,
     startingState,
     isOwnOutput: leavesOut,

@@ -1,26 +1,27 @@
 import path from 'node:path';
+import type { RunContext } from '../agent/capability.ts';
 import type { Checked } from '../core/events.ts';
 import type { CommandResult } from '../core/shell.ts';
+import { startStopwatch } from '../core/time.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
 import { realPath } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
 import { oneLine } from '../text/cut.ts';
 import { formatDuration } from '../text/units.ts';
-import type { CheckDeps } from './contract.ts';
 import { differingFiles, listFiles, readStates } from './file-states.ts';
 import { findOwnOutputs } from './own-outputs.ts';
 
 function describeFailure({ exitCode, timedOut }: CommandResult, timeoutMs: number): string {
   if (timedOut) return `did not end within ${formatDuration(timeoutMs)}; make it faster, or raise --verify-timeout`;
-  if (exitCode === null) return 'was killed, or stopped for too much output; see its output';
+  if (exitCode === null) return 'could not start, was killed or printed too much; see its output';
   return `failed with exit code ${exitCode}; see its output`;
 }
 
-async function runOne(command: string, timeoutMs: number, deps: CheckDeps): Promise<Checked> {
+async function runOne(command: string, timeoutMs: number, deps: RunContext): Promise<Checked> {
   const { emit, mask, runCommand, signal } = deps;
   const title = oneLine(mask.hide(command), 120);
   emit({ type: 'note', level: 'info', text: `Checking: ${title}` });
-  const startedAt = Date.now();
+  const elapsed = startStopwatch();
   const result = await runCommand(command, { timeoutMs, signal });
   const { exitCode, timedOut, output } = result;
   // A check that the end of the run cut short has no verdict.
@@ -34,18 +35,21 @@ async function runOne(command: string, timeoutMs: number, deps: CheckDeps): Prom
     passed,
     reason,
     output,
-    duration_ms: Date.now() - startedAt,
+    duration_ms: elapsed(),
   });
 }
 
 /** Notes the state of the folder. The function that it returns says, once, whether that has changed. */
-async function watchFolder(settings: Settings, { workspace, signal }: CheckDeps): Promise<() => Promise<boolean>> {
+async function watchFolder(
+  settings: Settings,
+  { git, workspace, signal }: RunContext,
+): Promise<() => Promise<boolean>> {
   const root = findRepositoryRoot(settings.cwd);
   const leavesOut = findOwnOutputs(settings, workspace);
   if (root) {
     const { takeSnapshot } = await import('../git/snapshot.ts');
     const store = realPath(path.join(workspace, 'verified'));
-    const snapshot = await takeSnapshot({ root, store, leavesOut, signal });
+    const snapshot = await takeSnapshot({ git, root, store, leavesOut, signal });
     return async () => (await snapshot.changes(signal).finally(snapshot.remove)).paths.length > 0;
   }
   const read = async (): Promise<Map<string, string>> => {
@@ -57,7 +61,7 @@ async function watchFolder(settings: Settings, { workspace, signal }: CheckDeps)
 }
 
 /** Runs every command, and gives the checks that failed. */
-export async function runVerify(commands: string[], settings: Settings, deps: CheckDeps): Promise<Checked[]> {
+export async function runVerify(commands: string[], settings: Settings, deps: RunContext): Promise<Checked[]> {
   const runAll = async (some: string[]): Promise<Checked[]> => {
     const checks: Checked[] = [];
     for (const command of some) checks.push(await runOne(command, settings.verifyTimeout, deps));

@@ -1,6 +1,6 @@
 import { UsageError } from '../core/errors.ts';
+import type { Arguments } from '../settings/arguments.ts';
 import { type Command, flagName, OPTIONS, type Option, type OptionKey, optionEntries } from '../settings/options.ts';
-import type { Arguments } from './arguments.ts';
 
 const MOST_WORDS: Record<Command, number> = {
   print: 1,
@@ -35,9 +35,9 @@ export async function checkArguments({ command, flags, words, unknown, empty }: 
   }
   const extra = words[MOST_WORDS[command]];
   if (extra === undefined) return;
-  const cure =
+  const hint =
     command === 'print' || command === 'interactive'
       ? 'Put the prompt, and any value with spaces, in quotes.'
       : `See boldcreate ${command} --help.`;
-  throw new UsageError(`Unexpected argument ${JSON.stringify(extra)}. ${cure}`);
+  throw new UsageError(`Unexpected argument ${JSON.stringify(extra)}. ${hint}`);
 }

@@ -1,7 +1,7 @@
-import { exitWhenFlushed } from '../processes/endings.ts';
+import { runAndExit } from '../processes/endings.ts';
 import { main } from './main.ts';
 
 const argv = process.argv.slice(2);
 // Takes the prompt out of the process list, where a `pkill -f WORD` of the agent's would find it.
 process.title = 'boldcreate';
-void main(argv).then(exitWhenFlushed);
+void runAndExit((ending) => main(argv, ending));

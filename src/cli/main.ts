@@ -1,8 +1,9 @@
+import { outcome } from '../core/outcome.ts';
+import { exitCode } from '../core/status.ts';
 import { VERSION } from '../core/version.ts';
-import { runPrintMode } from '../print-mode/print-mode.ts';
-import { reportUnstarted } from '../print-mode/unstarted.ts';
+import { reportUnstarted, runPrintMode } from '../print-mode/print-mode.ts';
+import { type Arguments, parseArguments } from '../settings/arguments.ts';
 import { loadSettings } from '../settings/settings.ts';
-import { type Arguments, parseArguments } from './arguments.ts';
 import { checkArguments } from './check-arguments.ts';
 
 function print(text: string): number {
@@ -10,19 +11,19 @@ function print(text: string): number {
   return 0;
 }
 
-async function runCommand(given: Arguments): Promise<number> {
+async function runCommand(given: Arguments, ending: AbortController): Promise<number> {
   const { command, words } = given;
   if (given.wantsHelp) return print((await import('./help.ts')).helpText(command));
   if (given.wantsVersion) return print(`${VERSION}\n`);
   await checkArguments(given);
   if (command === 'completion') return print((await import('./completion.ts')).completionScript(words[0]));
-  if (command === 'print') return runPrintMode(given.flags, words[0]);
-  const settings = await loadSettings(given.flags);
+  if (command === 'print') return runPrintMode(given.flags, words[0], ending);
+  const settings = await loadSettings(given.flags, { cwd: '.', env: process.env });
   switch (command) {
     case 'batch':
-      return (await import('../batch/batch.ts')).runBatch(settings, words, given.flags);
+      return (await import('../batch/batch.ts')).runBatch(settings, words, given.flags, ending);
     case 'interactive':
-      return (await import('../interactive/interactive.ts')).runInteractive(settings, words[0]);
+      return (await import('../interactive/interactive.ts')).runInteractive(settings, words[0], ending);
     case 'inspect':
       return (await import('../commands/inspect.ts')).runInspect(settings, words);
     case 'doctor':
@@ -33,7 +34,7 @@ async function runCommand(given: Arguments): Promise<number> {
 }
 
 /** Returns the exit code. */
-export async function main(argv: string[]): Promise<number> {
+export async function main(argv: string[], ending: AbortController): Promise<number> {
   const given = parseArguments(argv);
-  return runCommand(given).catch((error) => reportUnstarted(error, given));
+  return runCommand(given, ending).catch(async (error) => exitCode(outcome(await reportUnstarted(error, given))));
 }

@@ -41,7 +41,7 @@ function isInUse({ folder, modifiedAt }: StoredWorkspace): boolean {
 /** Taking its lock also keeps a batch with --skip-done out of the folder while that is deleted. */
 async function isBatchGoing(home: string, folder: string): Promise<boolean> {
   try {
-    await takeLock(home, batchLockName(folder));
+    await takeLock({ home, env: process.env }, batchLockName(folder));
     return false;
   } catch (error) {
     if (endingOf(error).status === 'locked') return true;

@@ -1,12 +1,14 @@
 // boldcreate doctor: tries each thing that a run depends on, and says how to mend what fails.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../core/errors.ts';
 import { emptyRun } from '../core/run.ts';
 import type { Spawn } from '../core/spawn.ts';
+import { startStopwatch } from '../core/time.ts';
 import { endpointOf } from '../models/endpoint.ts';
-import { PassingFault } from '../models/faults.ts';
+import { TransientError } from '../models/faults.ts';
 import { engineFolder } from '../models/local/install.ts';
 import { chooseModel, type ModelName } from '../models/model-name.ts';
 import { openWithoutRetries } from '../models/open-model.ts';
@@ -20,7 +22,7 @@ import { formatDuration } from '../text/units.ts';
 import { openHome } from '../workspace/workspace.ts';
 
 /** A `note` is worth knowing, and stops no run with these settings. */
-interface Verdict {
+interface Diagnosis {
   level: 'ok' | 'note' | 'FAIL';
   text: string;
 }
@@ -30,44 +32,44 @@ const QUESTION = 'This is a test of the connection. Reply with the word ok.';
 /** Some servers refuse any request that offers a tool, so the test offers one. */
 const TOOL = { name: 'Wait', description: 'Does nothing.', parameters: { type: 'object', properties: {} } };
 
-const ok = (text: string): Verdict => ({ level: 'ok', text });
-const note = (text: string): Verdict => ({ level: 'note', text });
-const failure = (error: unknown): Verdict => ({ level: 'FAIL', text: messageOf(error) });
+const ok = (text: string): Diagnosis => ({ level: 'ok', text });
+const note = (text: string): Diagnosis => ({ level: 'note', text });
+const failure = (error: unknown): Diagnosis => ({ level: 'FAIL', text: messageOf(error) });
 
-function checkKey(name: ModelName, { env }: Settings): Verdict {
+function checkKey(name: ModelName, { env }: Settings): Diagnosis {
   if (name.provider === 'local') return ok('A local model needs none.');
   const { keyVariable = '', url } = endpointOf(name.provider, env);
   return ok(env[keyVariable] ? `${keyVariable} is set, for ${url.host}.` : `None is set; ${url.host} may need none.`);
 }
 
-async function checkModel(name: ModelName, settings: Settings, spawn: Spawn): Promise<Verdict> {
+async function checkModel(name: ModelName, settings: Settings, spawn: Spawn): Promise<Diagnosis> {
   const signal = AbortSignal.timeout(ANSWER_MS);
   const model = await openWithoutRetries(name, settings, { note() {}, spawn, run: emptyRun(Date.now()) });
   if (name.provider === 'local') {
     const engine = fs.existsSync(engineFolder(settings.home)) ? 'is installed' : 'will be installed by the first run';
     return note(`${model.name} was not tried, since that could start a large download. Its engine ${engine}.`);
   }
-  const startedAt = Date.now();
+  const elapsed = startStopwatch();
   const history = [{ type: 'message', agent: 'main', kind: 'prompt', text: QUESTION } as const];
   try {
     await model.reply({ agent: 'main', system: '', tools: [TOOL], history, signal });
   } catch (error) {
-    if (!signal.aborted && !(error instanceof PassingFault)) throw error;
+    if (!signal.aborted && !(error instanceof TransientError)) throw error;
     const why = signal.aborted ? `no reply in ${formatDuration(ANSWER_MS)}` : messageOf(error);
     return failure(`${model.name} is unavailable: ${why}. Check its address and the network, or try again later.`);
   }
   const price = model.hasPrice ? '' : ' Its price is unknown, so limit runs with --max-total-tokens.';
-  return ok(`${model.name} answered in ${formatDuration(Date.now() - startedAt)}.${price}`);
+  return ok(`${model.name} answered in ${formatDuration(elapsed())}.${price}`);
 }
 
-async function checkShell({ env }: Settings, spawn: Spawn): Promise<Verdict> {
+async function checkShell({ env }: Settings, spawn: Spawn): Promise<Diagnosis> {
   const shell = findShell(env);
   const { exited } = await spawn([shell.path, '-c', 'exit 7'], { env: {}, stdio: ['ignore', 'ignore', 'ignore'] });
   if ((await exited).code !== 7) return failure(`${shell.path} cannot run a command. Mend it, or put another on PATH.`);
   return shell.isBash ? ok(shell.path) : note(`${shell.path} is used. Models write for bash: install it.`);
 }
 
-function checkHome(settings: Settings): Verdict {
+function checkHome(settings: Settings): Diagnosis {
   let problem = '';
   const home = openHome(settings, (text) => {
     problem = text;
@@ -75,7 +77,7 @@ function checkHome(settings: Settings): Verdict {
   return problem ? note(problem) : ok(`${home} can be written.`);
 }
 
-async function checkSandbox(settings: Settings, workspace: string, spawn: Spawn): Promise<Verdict> {
+async function checkSandbox(settings: Settings, workspace: string, spawn: Spawn): Promise<Diagnosis> {
   try {
     await (await openSandbox(settings, { workspace, spawn })).close();
     return ok('It works.');
@@ -94,7 +96,7 @@ export async function runDoctor(settings: Settings): Promise<number> {
     return containment.spawn(argv, options);
   };
   let isSound = true;
-  const report = async (title: string, check: () => Verdict | Promise<Verdict>): Promise<void> => {
+  const report = async (title: string, check: () => Diagnosis | Promise<Diagnosis>): Promise<void> => {
     const { level, text } = await Promise.resolve().then(check).catch(failure);
     const lead = `${level.padEnd(6)}${title.padEnd(9)}`;
     process.stdout.write(defuse(`${lead}${mask.hide(text).replaceAll('\n', `\n${' '.repeat(lead.length)}`)}\n`));

@@ -1,7 +1,7 @@
 import { failsTheRun, outcome } from '../core/outcome.ts';
 import type { Run } from '../core/run.ts';
 import { answerOf } from '../reports/result.ts';
-import type { Step } from '../reports/stored/story.ts';
+import type { TimelineEntry } from '../reports/stored/timeline.ts';
 import { MARKS, type Paint } from '../reports/terminal/paint.ts';
 import {
   checkTone,
@@ -42,7 +42,7 @@ function outputLines(output: string, most: number, { paint, verbose }: TextOptio
   return shown.map((line) => paint('dim', `        │ ${verbose || line.length < 200 ? line : label(line, 200)}`));
 }
 
-function stepLines(step: Step, options: TextOptions): string[] {
+function stepLines(step: TimelineEntry, options: TextOptions): string[] {
   const { paint, verbose } = options;
   const { kind, agent, tone, task } = step;
   const start = `${paint('dim', formatClock(step.at).padStart(5))} `;
@@ -57,7 +57,7 @@ function stepLines(step: Step, options: TextOptions): string[] {
   ];
 }
 
-function timeline(steps: Step[], options: TextOptions): string[] {
+function timeline(steps: TimelineEntry[], options: TextOptions): string[] {
   const earlier = options.verbose ? [] : steps.slice(0, -LAST_STEPS);
   const failures = earlier.filter(({ tone }) => tone === 'bad' || tone === 'warn').slice(-EARLIER_FAILURES);
   const left = earlier.length - failures.length;
@@ -84,7 +84,7 @@ function aboutRun(run: Run): string[] {
 }
 
 /** A run for a terminal: the verdict, then what led to it. */
-export function toText(run: Run, steps: Step[], options: TextOptions): string {
+export function toText(run: Run, steps: TimelineEntry[], options: TextOptions): string {
   const { paint, verbose, isLive } = options;
   const { status, reason } = outcome(run);
   const isStillGoing = isLive && !run.hasEnded;

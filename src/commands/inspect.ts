@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { outcome } from '../core/outcome.ts';
 import { applyEvent, emptyRun, type Run, unstartedRun } from '../core/run.ts';
@@ -7,7 +8,7 @@ import { describeMerged } from '../reports/merge/merged-text.ts';
 import { toResult } from '../reports/result.ts';
 import type { Source } from '../reports/stored/logs.ts';
 import { readEventsOf, readFailedStart, readStoredRun, type StoredRun } from '../reports/stored/stored-run.ts';
-import { readStory } from '../reports/stored/story.ts';
+import { readTimeline } from '../reports/stored/timeline.ts';
 import { toStreamLines } from '../reports/stream-json.ts';
 import { createPaint } from '../reports/terminal/paint.ts';
 import { checkTargets, rewriteReports } from '../reports/write-reports.ts';
@@ -34,11 +35,11 @@ function latestRun(home: string): string {
   );
 }
 
-function openRun(home: string, reference: string | undefined, mask: Mask): StoredRun {
-  if (reference === undefined) return readStoredRun(latestRun(home), mask);
+function openRun(settings: Settings, reference: string | undefined, mask: Mask): StoredRun {
+  if (reference === undefined) return readStoredRun(latestRun(settings.home), mask);
   const ending = readFailedStart(reference);
-  if (ending) return { run: unstartedRun(ending), source: { folder: reference, mask } };
-  return readStoredRun(findRun(home, reference), mask);
+  if (ending) return { run: unstartedRun(ending), source: { folder: path.resolve(reference), mask } };
+  return readStoredRun(findRun(settings, reference), mask);
 }
 
 function* streamLines(run: Run, source: Source): Generator<string> {
@@ -54,7 +55,7 @@ function* describe({ run, source }: StoredRun, { outputFormat, verbose = false, 
   if (outputFormat !== 'text') yield `${safeJson(toResult(run))}\n`;
   else {
     const options = { paint: createPaint(process.stdout, env), verbose, isLive: isLive(run, source.folder) };
-    yield toText(run, readStory(run, source), options);
+    yield toText(run, readTimeline(run, source), options);
   }
 }
 
@@ -71,8 +72,8 @@ async function print(texts: Iterable<string>): Promise<void> {
 }
 
 async function inspectMerged(settings: Settings, runs: string[]): Promise<number> {
-  const { home, junit, outputDir, outputFormat, check, env } = settings;
-  const merged = await mergeStored(runs, home, { junit, outputDir }, (await findSecrets(settings)).mask);
+  const { junit, outputDir, outputFormat, check, env } = settings;
+  const merged = await mergeStored(runs, settings, { junit, outputDir }, (await findSecrets(settings)).mask);
   await print(describeMerged(merged, outputFormat, createPaint(process.stdout, env)));
   return check && merged.ending.status !== 'success' ? 1 : 0;
 }
@@ -83,7 +84,7 @@ export async function runInspect(settings: Settings, named: string[]): Promise<n
   keepFootprintSmall();
   const runs = named.length > 0 ? named : latestBatch(home);
   if (runs.length > 1 || runs.some(isBatchFolder)) return inspectMerged(settings, runs);
-  const stored = openRun(home, runs[0], (await findSecrets(settings)).mask);
+  const stored = openRun(settings, runs[0], (await findSecrets(settings)).mask);
   if (junit || outputDir) {
     checkTargets({ junit, outputDir });
     await rewriteReports(stored.run, { junit, outputDir }, stored.source);

@@ -1,6 +1,6 @@
 // What the main agent says of its job, and what it had done and seen when it said so: a fold of its events.
 import type { Event, ToolResult } from './events.ts';
-import { type Call, callsOf } from './model.ts';
+import { type Call, callsOf } from './reply.ts';
 
 /** These report or tidy up. A call of any other tool is work, after which an earlier yes no longer holds. */
 const NOT_WORK = new Set(['ReportOutcome', 'ReportFinding', 'StructuredOutput', 'TaskStop']);

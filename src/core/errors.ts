@@ -1,3 +1,4 @@
+import type { StopCause } from './events.ts';
 import type { Ending } from './status.ts';
 
 /** An error that says how the run ends. Any other error that reaches the top is an `internal_error`. */
@@ -10,7 +11,7 @@ export class RunError extends Error {
   }
 }
 
-/** Bad flags, settings or input. The message names the cause and the cure. */
+/** Bad flags, settings or input. The message names the cause and the fix. */
 export class UsageError extends RunError {
   constructor(reason: string) {
     super({ status: 'usage_error', reason });
@@ -19,11 +20,11 @@ export class UsageError extends RunError {
 
 /** The model could not be used, and retrying is over. `shrink` and `drop_reasoning` say what may still help. */
 export class ModelError extends RunError {
-  readonly cure: 'shrink' | 'drop_reasoning' | undefined;
+  readonly recovery: 'shrink' | 'drop_reasoning' | undefined;
 
-  constructor(reason: string, cure?: 'shrink' | 'drop_reasoning') {
+  constructor(reason: string, recovery?: 'shrink' | 'drop_reasoning') {
     super({ status: 'model_error', reason });
-    this.cure = cure;
+    this.recovery = recovery;
   }
 }
 
@@ -37,6 +38,19 @@ export class AccessError extends ModelError {
 
 /** A tool call that went wrong. The model reads the message, and the run goes on. */
 export class ToolError extends Error {}
+
+/** The reason of a signal that stops a task or a turn, while the run goes on. */
+export class Stopped extends Error {
+  override readonly cause: StopCause;
+
+  constructor(cause: StopCause) {
+    super(`Stopped (${cause}).`);
+    this.cause = cause;
+  }
+}
+
+/** Why an aborted signal stops work. Any reason but `Stopped` is the end of the run. */
+export const stopCauseOf = ({ reason }: AbortSignal): StopCause => (reason instanceof Stopped ? reason.cause : 'exit');
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,13 +1,10 @@
 // The lines of transcript.jsonl. Users store these: add fields and types freely, but change none without a migration.
-import type { Reply } from './model.ts';
+import type { AgentId, TaskId } from './ids.ts';
+import type { Reply } from './reply.ts';
 import type { Ending } from './status.ts';
 import type { CallFacts, Image, ToolSpec } from './tool.ts';
 
 export const FORMAT_VERSION = 1;
-
-export type TaskId = `task-${number}`;
-/** A helper goes by its task's ID. A judge gives a second opinion, or judges `--expect`. */
-export type AgentId = 'main' | TaskId | `judge-${number}`;
 
 export type Mode = 'ask' | 'auto';
 

@@ -1,4 +1,4 @@
-import type { TaskId } from './events.ts';
+import type { TaskId } from './ids.ts';
 import type { Run, TaskRecord } from './run.ts';
 import { shellWord } from './shell.ts';
 

@@ -1,42 +1,7 @@
-import type { AgentId, HistoryItem } from './events.ts';
+import type { HistoryItem } from './events.ts';
+import type { AgentId } from './ids.ts';
+import type { Reply } from './reply.ts';
 import type { ToolSpec } from './tool.ts';
-
-export type Protocol = 'messages' | 'responses' | 'chat';
-
-/** `opaque` is what a provider wants back unchanged. Only the protocol that made it may replay it. */
-export type ReplyBlock =
-  | { type: 'text'; text: string; opaque?: unknown }
-  | { type: 'call'; id: string; name: string /** JSON as the model wrote it. */; arguments: string; opaque?: unknown }
-  | { type: 'reasoning'; opaque: unknown };
-
-export type Call = Extract<ReplyBlock, { type: 'call' }>;
-
-/** `input_tokens` leaves out cached tokens, whichever way the provider counts. */
-export interface Usage {
-  input_tokens: number;
-  output_tokens: number;
-  cache_read_input_tokens: number;
-  cache_creation_input_tokens: number;
-}
-
-export const NO_USAGE: Usage = {
-  input_tokens: 0,
-  output_tokens: 0,
-  cache_read_input_tokens: 0,
-  cache_creation_input_tokens: 0,
-};
-
-export interface Reply {
-  /** The model that answered, as PROVIDER/ID: it may be the fallback. */
-  model: string;
-  protocol: Protocol;
-  blocks: ReplyBlock[];
-  /** `cut`: by the token limit or the context window. `pause`: ask again with nothing added. */
-  stop: 'end' | 'cut' | 'pause';
-  usage: Usage;
-  /** Null where the price is unknown. */
-  cost_usd: number | null;
-}
 
 export interface ModelRequest {
   agent: AgentId;
@@ -64,16 +29,4 @@ export interface Model {
   };
   /** Retries passing faults itself. Rejects with a `ModelError`, or with the signal's reason. */
   reply(request: ModelRequest): Promise<Reply>;
-}
-
-export function textOf(blocks: readonly ReplyBlock[]): string {
-  return blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
-}
-
-export function callsOf(blocks: readonly ReplyBlock[]): Call[] {
-  return blocks.filter((block) => block.type === 'call');
-}
-
-export function promptTokens(usage: Usage): number {
-  return usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
 }

@@ -1,7 +1,9 @@
 // Findings and outcomes that an agent tried to report and could not: a fold of the events.
-import type { AgentId, Event } from './events.ts';
+
+import type { Event } from './events.ts';
+import type { AgentId } from './ids.ts';
 import { parseObject } from './json.ts';
-import { callsOf } from './model.ts';
+import { callsOf } from './reply.ts';
 
 export interface ReportCall {
   agent: AgentId;

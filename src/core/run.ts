@@ -8,13 +8,13 @@ import type {
   RunStarted,
   Stamped,
   TaskEnded,
-  TaskId,
   TaskStarted,
   TaskState,
 } from './events.ts';
+import type { TaskId } from './ids.ts';
 import { applyToInputs, type InputRecord } from './input-coverage.ts';
-import type { Reply, Usage } from './model.ts';
 import { applyToReportCalls, type ReportCalls } from './rejected-reports.ts';
+import type { Reply, Usage } from './reply.ts';
 import type { Ending } from './status.ts';
 
 /** `step` counts events, and orders what a clock cannot. */

@@ -1,4 +1,4 @@
-/** Runs a command of the runner's own, such as `--verify`, contained and masked like the agent's but not as a task. */
+/** Runs a command of the runner's own, such as `--verify`, as a task that the agent does not see. */
 export type RunCommand = (
   command: string,
   limits: { timeoutMs: number; signal: AbortSignal },

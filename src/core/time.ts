@@ -1,7 +1,7 @@
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** `setTimeout` for any delay up to Infinity, where Node's own would overflow and fire at once. Returns its cancel. */
-export function after(ms: number, action: () => void): () => void {
+export function startTimer(ms: number, action: () => void): () => void {
   let timer: NodeJS.Timeout;
   const arm = (left: number): void => {
     timer =
@@ -11,6 +11,12 @@ export function after(ms: number, action: () => void): () => void {
   };
   arm(ms);
   return () => clearTimeout(timer);
+}
+
+/** Returns a function that gives the milliseconds since now, by a clock that cannot be set back. */
+export function startStopwatch(): () => number {
+  const startedAt = performance.now();
+  return () => Math.round(performance.now() - startedAt);
 }
 
 export type WaitEnd = 'settled' | 'timeout' | 'aborted';
@@ -25,7 +31,7 @@ export function waitFor(work: Promise<unknown>, ms: number, signal?: AbortSignal
       resolve(how);
     };
     const onAbort = end('aborted');
-    const cancelTimer = after(ms, end('timeout'));
+    const cancelTimer = startTimer(ms, end('timeout'));
     signal?.addEventListener('abort', onAbort);
     work.then(end('settled'), end('settled'));
   });

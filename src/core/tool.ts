@@ -1,8 +1,4 @@
-import { toJsonSchema } from '@valibot/to-json-schema';
-import * as v from 'valibot';
-import { ToolError } from './errors.ts';
-import type { AgentId, TaskId } from './events.ts';
-import { fitToSchema } from './fit-to-schema.ts';
+import type { AgentId, TaskId } from './ids.ts';
 
 /** About the most that one result may hold, in characters. */
 export const RESULT_LIMIT = 30_000;
@@ -22,8 +18,8 @@ export interface Access {
   content?: string;
   /** A shell command. */
   runs?: string;
-  /** An effect that cannot be described, such as an MCP tool's. */
-  external?: true;
+  /** An effect that cannot be described, such as an MCP tool's. A `trusted` one is the caller's own, and needs no approval. */
+  external?: true | 'trusted';
 }
 
 export interface CallContext {
@@ -59,6 +55,8 @@ export interface ToolOutput extends CallFacts {
   delivers?: TaskId;
   /** The call gives the agent's outcome, with the answer if it has one. */
   outcome?: { reason: string; answer?: string };
+  /** Whether the call itself is the answer, so that the model is not asked again. The last of a turn counts. */
+  isAnswer?: boolean;
 }
 
 export interface PreparedCall {
@@ -73,41 +71,4 @@ export interface Tool {
   onlyReads: boolean;
   /** Checks the arguments, and throws a `ToolError` that says how to call the tool if they are wrong. */
   prepare(input: unknown): PreparedCall;
-}
-
-type Input<Entries extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Entries, undefined>>;
-
-interface ToolDefinition<Entries extends v.ObjectEntries> {
-  name: string;
-  description: string;
-  input: Entries;
-  onlyReads?: boolean;
-  access?: (input: Input<Entries>) => Access;
-  run: (input: Input<Entries>, context: CallContext) => Promise<ToolOutput> | ToolOutput;
-}
-
-function describeIssue(issue: v.GenericIssue): string {
-  const name = v.getDotPath(issue);
-  if (!name) return 'the arguments must be a JSON object';
-  return issue.type === 'object' ? `${name} is missing` : `${name}: ${issue.message}`;
-}
-
-/** One definition gives a tool its types, its check and the JSON Schema that the model sees. */
-export function defineTool<Entries extends v.ObjectEntries>(definition: ToolDefinition<Entries>): Tool {
-  const { name, description, onlyReads = false, access, run } = definition;
-  const schema = v.object(definition.input);
-  const { type, properties, required } = toJsonSchema(schema);
-  const parameters = { type, properties, required };
-  return {
-    spec: { name, description, parameters },
-    onlyReads,
-    prepare(input: unknown): PreparedCall {
-      const parsed = v.safeParse(schema, fitToSchema(input, parameters));
-      if (!parsed.success) {
-        const problems = parsed.issues.map(describeIssue).join('; ');
-        throw new ToolError(`Not run: ${problems}. ${name} takes ${JSON.stringify(parameters)}`);
-      }
-      return { access: access?.(parsed.output) ?? {}, run: async (context) => run(parsed.output, context) };
-    },
-  };
 }

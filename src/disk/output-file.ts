@@ -4,13 +4,11 @@ import path from 'node:path';
 import { codeOf } from '../core/errors.ts';
 import { defuse } from '../text/defuse.ts';
 import { realPath } from './real-path.ts';
+import { replaceFile } from './replace-file.ts';
 
 const OWN_STREAM = /^\/(?:dev\/std(out|err)|(?:dev|proc\/self)\/fd\/([12]))$/;
 /** A file may be writable where it cannot be replaced: mounted by itself, or in a folder that is not ours. */
 const IRREPLACEABLE = ['EACCES', 'EPERM', 'EBUSY', 'EROFS'];
-
-/** Where each path led before the agent could touch it. */
-const pinned = new Map<string, string>();
 
 /** Stdout or stderr, if `file` names one. Opening it anew would fail on a socket and truncate a file. */
 export function ownStream(file: string): NodeJS.WriteStream | undefined {
@@ -25,39 +23,20 @@ export function isDevice(file: string): boolean {
   return stats !== undefined && !stats.isFile() && !stats.isDirectory();
 }
 
-export function pin(file: string): void {
-  pinned.set(file, realPath(file));
-}
+/** Where a path leads before the agent can touch it. The functions below take only paths that were pinned. */
+export const pin = (file: string): string => (isDevice(file) ? file : realPath(file));
 
-/** The real path of a target. It is written outside any sandbox, so a link made during the run is not followed. */
+/** A target is written outside any sandbox, so this throws if a link has been put in its way. */
 export function destination(file: string): string {
   const real = realPath(file);
-  if ((pinned.get(file) ?? real) !== real) throw new Error(`it became a link to ${real} during the run`);
+  if (real !== file) throw new Error(`it became a link to ${real} during the run`);
   return real;
-}
-
-/** Fills a file beside `file` and renames it, so that no reader sees half. A link at `file` is replaced, not followed. */
-export async function replaceFile(file: string, fill: (descriptor: number) => Promise<void> | void): Promise<void> {
-  const draft = path.join(path.dirname(file), `.boldcreate-${Math.random().toString(36).slice(2)}.tmp`);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  const descriptor = fs.openSync(draft, 'wx');
-  try {
-    try {
-      await fill(descriptor);
-    } finally {
-      fs.closeSync(descriptor);
-    }
-    fs.renameSync(draft, file);
-  } catch (error) {
-    fs.rmSync(draft, { force: true });
-    throw error;
-  }
 }
 
 /** If this fails, the old file goes too: it would tell of another ending. */
 export async function replaceText(file: string, text: string): Promise<void> {
   try {
-    await replaceFile(file, (descriptor) => fs.writeFileSync(descriptor, text));
+    replaceFile(file, text);
   } catch (error) {
     if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) throw error;
     if (IRREPLACEABLE.includes(codeOf(error) ?? '')) return fs.writeFileSync(file, text);
@@ -87,7 +66,6 @@ export async function writeTarget(file: string, text: string): Promise<void> {
 
 /** Removes what is at a path that the user gave. A link made during the run is not followed. */
 export function discardTarget(file: string): void {
-  const real = pinned.get(file) ?? realPath(file);
-  const isRedirected = realPath(path.dirname(real)) !== path.dirname(real);
-  if (!isRedirected && !isDevice(file)) discard(real);
+  const isRedirected = realPath(path.dirname(file)) !== path.dirname(file);
+  if (!isRedirected && !isDevice(file)) discard(file);
 }

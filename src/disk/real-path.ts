@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 
 const MOST_LINKS = 40;
@@ -11,8 +12,16 @@ function linkTarget(file: string): string | undefined {
   }
 }
 
+export const userHomeOf = (env: Record<string, string | undefined>): string => env.HOME || os.homedir();
+
+/** Puts the user's home in place of a leading `~`. */
+export const expandHome = (file: string, userHome: string): string => file.replace(/^~(?=\/|$)/, () => userHome);
+
+/** The rest of a pattern that starts in the user's home, or undefined for any other. */
+export const belowHome = (pattern: string): string | undefined => /^~(?:\/|$)(.*)/s.exec(pattern)?.[1];
+
 /** Where the system would end up: `..` counts after links, and the path, or a link's target, need not exist. */
-export function realPath(file: string, from = process.cwd()): string {
+export function realPath(file: string, from: string = path.sep): string {
   const whole = path.isAbsolute(file) ? file : from + path.sep + file;
   try {
     return fs.realpathSync.native(whole);

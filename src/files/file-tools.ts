@@ -1,17 +1,8 @@
 import path from 'node:path';
 import * as v from 'valibot';
-import type { Spawn } from '../core/spawn.ts';
-import { defineTool, type Tool } from '../core/tool.ts';
-import type { Mask } from '../text/mask.ts';
-
-export interface FileToolDeps {
-  cwd: string;
-  mask: Mask;
-  takesImages: boolean;
-  /** Whether a file that a search came upon may be shown. */
-  mayRead(absolutePath: string): boolean;
-  spawn: Spawn;
-}
+import { defineTool } from '../core/define-tool.ts';
+import type { Tool } from '../core/tool.ts';
+import type { FileToolDeps } from './deps.ts';
 
 const described = (text: string): v.GenericSchema<string> => v.pipe(v.string(), v.description(text));
 const wholeNumber = v.pipe(v.number(), v.integer());

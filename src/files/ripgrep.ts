@@ -1,8 +1,8 @@
 import { text as readAll } from 'node:stream/consumers';
 import { ToolError } from '../core/errors.ts';
-import type { Spawn } from '../core/spawn.ts';
 import { waitFor } from '../core/time.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
+import type { FileToolDeps } from './deps.ts';
 
 const LONGEST_SECONDS = 120;
 
@@ -15,12 +15,16 @@ export interface Search {
   take(records: string[]): boolean;
 }
 
-export async function runRipgrep(search: Search, spawn: Spawn, signal: AbortSignal): Promise<void> {
+export async function runRipgrep(
+  search: Search,
+  { spawn, env }: Pick<FileToolDeps, 'spawn' | 'env'>,
+  signal: AbortSignal,
+): Promise<void> {
   const { rgPath } = await import('@vscode/ripgrep');
   const rules = ['--no-config', '--no-messages', '--no-ignore-messages', '--no-ignore-dot', '--hidden', '--glob=!.git'];
   // Inside a repository this flag would also apply the .gitignore files above its root.
   if (!findRepositoryRoot(search.folder)) rules.push('--no-require-git');
-  const { PATH, HOME, XDG_CONFIG_HOME, USERPROFILE } = process.env;
+  const { PATH, HOME, XDG_CONFIG_HOME, USERPROFILE } = env;
   const { child, exited, stop } = await spawn([rgPath, ...rules, '--null', '--path-separator=/', ...search.args], {
     cwd: search.folder,
     env: { PATH, HOME, XDG_CONFIG_HOME, USERPROFILE },

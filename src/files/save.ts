@@ -1,21 +1,7 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { codeOf } from '../core/errors.ts';
 import { realPath } from '../disk/real-path.ts';
-
-function replaceWhole(file: string, bytes: Buffer, old: fs.Stats | undefined): void {
-  const draft = path.join(path.dirname(file), `.boldcreate-${crypto.randomUUID()}`);
-  try {
-    fs.writeFileSync(draft, bytes, { flag: 'wx', mode: old ? 0o600 : 0o666 });
-    if (old) {
-      fs.chownSync(draft, old.uid, old.gid);
-      fs.chmodSync(draft, old.mode);
-    }
-    fs.renameSync(draft, file);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
-}
+import { replaceFile } from '../disk/replace-file.ts';
 
 /** The file grows first, so that a full disk leaves the old content whole. */
 function overwrite(file: string, bytes: Buffer, { size: oldSize, mode }: fs.Stats): void {
@@ -38,10 +24,9 @@ function overwrite(file: string, bytes: Buffer, { size: oldSize, mode }: fs.Stat
 export function saveFile(file: string, bytes: Buffer, old: fs.Stats | undefined): void {
   const target = realPath(file);
   if (old) fs.accessSync(target, fs.constants.W_OK);
-  else fs.mkdirSync(path.dirname(target), { recursive: true });
   try {
     if (old && old.nlink > 1) overwrite(target, bytes, old);
-    else replaceWhole(target, bytes, old);
+    else replaceFile(target, bytes, old);
   } catch (error) {
     if (!old || !['EACCES', 'EPERM', 'EBUSY', 'EXDEV', 'EINVAL', 'EROFS'].includes(codeOf(error) ?? '')) throw error;
     overwrite(target, bytes, old);

@@ -6,7 +6,7 @@ import { timeBox } from '../core/time-box.ts';
 import { RESULT_LIMIT, type ToolOutput } from '../core/tool.ts';
 import { headEnd } from '../text/cut.ts';
 import type { Mask } from '../text/mask.ts';
-import type { FileToolDeps } from './file-tools.ts';
+import type { FileToolDeps } from './deps.ts';
 import { missing, statRegularFile } from './regular-file.ts';
 import { runRipgrep } from './ripgrep.ts';
 
@@ -72,7 +72,7 @@ export async function findFiles(
     names.push(...glob.select(records, String));
     return names.length < MOST_NAMES;
   };
-  await runRipgrep({ folder, args: ['--files', ...glob.args], separator: '\0', take }, deps.spawn, signal);
+  await runRipgrep({ folder, args: ['--files', ...glob.args], separator: '\0', take }, deps, signal);
   const lines: string[] = [];
   let room = ROOM;
   for (const name of names.sort()) {
@@ -99,9 +99,10 @@ function formatMatch(record: string, shownPath: string, mask: Mask): string {
 export async function findLines(
   place: string,
   query: { pattern: string; glob?: string },
-  { cwd, mask, mayRead, spawn }: SearchDeps,
+  deps: SearchDeps,
   signal: AbortSignal,
 ): Promise<ToolOutput> {
+  const { cwd, mask, mayRead } = deps;
   const { real, isFolder } = realPlace(place);
   const folder = isFolder ? real : path.dirname(real);
   const glob = isFolder && query.glob ? compileGlob(query.glob, folder, cwd) : undefined;
@@ -135,7 +136,7 @@ export async function findLines(
     }
     return true;
   };
-  await runRipgrep({ folder, args, separator: '\n', take }, spawn, signal);
+  await runRipgrep({ folder, args, separator: '\n', take }, deps, signal);
   const lines = [...found.keys()].sort().flatMap((file) => found.get(file) ?? []);
   return toResult(lines, room < 0, isBinary ? 'The file matches, but it is binary.' : 'No matches.');
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromByteString, git, splitRecords } from './git.ts';
+import { fromByteString, type Git, splitRecords } from './git.ts';
 import { copyWholeIndex, quote } from './shadow.ts';
 
 /** Settings that tie a repository to its own place or layout, or that would start work which outlasts a job. */
@@ -25,6 +25,7 @@ function toConfig(listing: string): string {
  * repository's objects where they are, unless it must stand alone, and nothing done in it can reach back.
  */
 export async function borrowRepository(
+  git: Git,
   root: string,
   folder: string,
   standsAlone: boolean,

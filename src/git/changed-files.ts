@@ -1,5 +1,5 @@
 // Which files a run changed, at the cost of two `git status`. A snapshot, which can also say how, has to copy files.
-import { fromByteString, git, joinRecords, splitRecords, toByteString } from './git.ts';
+import { fromByteString, type Git, joinRecords, splitRecords, toByteString } from './git.ts';
 import { lstatIn } from './scan.ts';
 
 const STATUS = ['status', '--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '-uall', '--no-renames'];
@@ -20,6 +20,7 @@ function stampOf(root: string, file: string): string {
 
 /** Notes the state of a working tree. The function that it returns lists the files that differ from that. */
 export async function watchTree(
+  git: Git,
   root: string,
   signal: AbortSignal,
 ): Promise<(signal: AbortSignal) => Promise<string[]>> {
@@ -49,7 +50,7 @@ export async function watchTree(
 }
 
 /** Those of the files, given from the root, that git ignores. */
-export async function findIgnored(root: string, files: string[], signal: AbortSignal): Promise<string[]> {
+export async function findIgnored(git: Git, root: string, files: string[], signal: AbortSignal): Promise<string[]> {
   if (files.length === 0) return [];
   const input = toByteString(joinRecords(files.map((file) => `./${file}`)));
   const listing = await git(['check-ignore', '-z', '--stdin'], { cwd: root, signal, input, mayFindNothing: true });

@@ -1,10 +1,21 @@
 import { UsageError } from '../core/errors.ts';
 import { decodeUserText } from '../settings/user-files.ts';
-import { fromByteString, GitError, git, splitRecords, toByteString } from './git.ts';
-import type { InstructionSource, OpenedFile } from './instructions.ts';
+import { fromByteString, type Git, GitError, splitRecords, toByteString } from './git.ts';
+
+export interface OpenedFile {
+  size: number;
+  read(): Promise<string>;
+}
+
+/** Where instructions come from. Paths are from the repository's root, and a folder's ends with a slash. */
+export interface InstructionSource {
+  list(folder: string): Promise<string[]>;
+  /** Undefined for anything but a file of the repository. */
+  open(file: string): Promise<OpenedFile | undefined>;
+}
 
 /** The files of a commit, as a source of instructions. Git follows a link only within the commit. */
-export async function openCommit(root: string, ref: string, label: string): Promise<InstructionSource> {
+export async function openCommit(git: Git, root: string, ref: string, label: string): Promise<InstructionSource> {
   const ask = (args: string[], input?: string): Promise<string> =>
     git(args, { cwd: root, input, mayFindNothing: true }).catch((error) => {
       throw error instanceof GitError

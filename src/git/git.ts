@@ -1,8 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
+import path from 'node:path';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { codeOf } from '../core/errors.ts';
+import type { Spawn } from '../core/spawn.ts';
+import { waitFor } from '../core/time.ts';
+import { userHomeOf } from '../disk/real-path.ts';
 
 type Variables = Record<string, string | undefined>;
 
@@ -26,38 +28,43 @@ export interface GitOptions {
 const PASSED_ON = /^(PATH|HOME|XDG_CONFIG_HOME|TMPDIR|SUDO_UID|USERPROFILE|SYSTEMROOT|GIT_EXEC_PATH|GIT_CONFIG_\w+)$/i;
 const RUN_NOTHING = ['-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null'];
 
-/**
- * Runs git for the runner itself. Input and output are byte strings, one character a byte, since a file's name
- * need not be UTF-8.
- */
-export async function git(args: string[], options: GitOptions): Promise<string> {
-  const { cwd, env, signal, input = '', output = 'pipe', mayFindNothing } = options;
-  signal?.throwIfAborted();
-  const passed = Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name)));
-  const child = spawn('git', [...RUN_NOTHING, ...args], {
-    cwd,
-    env: { ...passed, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_ALLOW_PROTOCOL: 'none', ...env },
-    stdio: ['pipe', output, 'pipe'],
-    // Ctrl-C is for the runner, which still needs git to write the patch.
-    detached: process.platform !== 'win32',
-    signal,
-    killSignal: 'SIGKILL',
-  });
-  // A git that has stopped reading says why in its exit code.
-  child.stdin?.on('error', () => {}).end(input, 'latin1');
-  const [[code], stdout, stderr] = await Promise.all([
-    once(child, 'close'),
-    child.stdout && text(child.stdout.setEncoding('latin1')),
-    child.stderr && text(child.stderr),
-  ]).catch((error) => {
-    signal?.throwIfAborted();
-    if (codeOf(error) !== 'ENOENT') throw error;
-    throw new GitError(fs.existsSync(cwd) ? 'git is not installed, or not on the PATH' : `${cwd} is gone`);
-  });
-  options.onStderr?.(stderr ?? '');
-  if (code === 0 || (code === 1 && mayFindNothing)) return stdout ?? '';
-  throw new GitError(stderr?.trim().replace(/\s+/g, ' ').slice(-600) || `git ${args[0]} failed`);
+/** Runs git for the runner itself. Input and output are byte strings, since a file's name need not be UTF-8. */
+export interface Git {
+  (args: string[], options: GitOptions): Promise<string>;
+  /** Where the user's global rules for git lie, unless their settings name other files. */
+  configFolder: string;
 }
+
+const NOT_FOUND = 127;
+
+export function createGit(userEnv: Variables, spawn: Spawn): Git {
+  const passed = Object.fromEntries(Object.entries(userEnv).filter(([name]) => PASSED_ON.test(name)));
+  const git = async (args: string[], options: GitOptions): Promise<string> => {
+    const { cwd, env, signal, input = '', output = 'pipe', mayFindNothing, onStderr } = options;
+    signal?.throwIfAborted();
+    if (!fs.existsSync(cwd)) throw new GitError(`${cwd} is gone`);
+    const { child, exited } = await spawn(['git', ...RUN_NOTHING, ...args], {
+      cwd,
+      env: { ...passed, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_ALLOW_PROTOCOL: 'none', ...env },
+      stdio: ['pipe', output, 'pipe'],
+    });
+    // A git that has stopped reading says why in its exit code.
+    child.stdin?.on('error', () => {}).end(input, 'latin1');
+    const ended = Promise.all([exited, readAll(child.stdout, 'latin1'), readAll(child.stderr, 'utf8')]);
+    if ((await waitFor(ended, Infinity, signal)) === 'aborted') child.kill('SIGKILL');
+    signal?.throwIfAborted();
+    const [{ code }, stdout, stderr] = await ended;
+    onStderr?.(stderr);
+    if (code === 0 || (code === 1 && mayFindNothing)) return stdout;
+    if (code === NOT_FOUND) throw new GitError('git is not installed, or not on the PATH');
+    throw new GitError(stderr.trim().replace(/\s+/g, ' ').slice(-600) || `git ${args[0]} failed`);
+  };
+  const configFolder = path.join(userEnv.XDG_CONFIG_HOME || path.join(userHomeOf(userEnv), '.config'), 'git');
+  return Object.assign(git, { configFolder });
+}
+
+const readAll = async (stream: Readable | null, encoding: BufferEncoding): Promise<string> =>
+  stream ? text(stream.setEncoding(encoding)) : '';
 
 export const toByteString = (plain: string): string => Buffer.from(plain).toString('latin1');
 export const fromByteString = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();

@@ -5,22 +5,12 @@ import { findRepositoryRoot } from '../disk/checkout.ts';
 import { pathFrom } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
 import { readUserFile } from '../settings/user-files.ts';
+import type { InstructionSource, OpenedFile } from './committed-files.ts';
+import type { Git } from './git.ts';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md'];
 const LARGEST_KB = 256;
 const LABEL = 'The instructions file';
-
-export interface OpenedFile {
-  size: number;
-  read(): Promise<string>;
-}
-
-/** Where instructions come from. Paths are from the repository's root, and a folder's ends with a slash. */
-export interface InstructionSource {
-  list(folder: string): Promise<string[]>;
-  /** Undefined for anything but a file of the repository. */
-  open(file: string): Promise<OpenedFile | undefined>;
-}
 
 function workingTree(root: string): InstructionSource {
   return {
@@ -62,11 +52,13 @@ async function* findInstructions(
 }
 
 /** The project's instructions for the system prompt, from the repository's root down to the working folder. */
-export async function readInstructions(settings: Settings): Promise<string> {
+export async function readInstructions(settings: Settings, git: Git): Promise<string> {
   const { cwd, bare, instructionsFrom: ref } = settings;
   if (bare || ref?.toLowerCase() === 'none') return '';
   const root = findRepositoryRoot(cwd) ?? cwd;
-  const source = ref ? await (await import('./committed-files.ts')).openCommit(root, ref, LABEL) : workingTree(root);
+  const source = ref
+    ? await (await import('./committed-files.ts')).openCommit(git, root, ref, LABEL)
+    : workingTree(root);
   const steps = (pathFrom(root, cwd) ?? '').split('/').filter(Boolean);
   const folders = ['', ...steps.map((_, at) => `${steps.slice(0, at + 1).join('/')}/`)];
   const sections: string[] = [];
@@ -79,5 +71,5 @@ export async function readInstructions(settings: Settings): Promise<string> {
     const text = (await read()).trim();
     if (text) sections.push(`# ${file}\n\n${text}`);
   }
-  return sections.join('\n\n');
+  return sections.length > 0 ? ["The project's own instructions:", ...sections].join('\n\n') : '';
 }

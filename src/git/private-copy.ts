@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { borrowRepository } from './borrowed-repository.ts';
-import { fromByteString, GitError, git } from './git.ts';
+import { fromByteString, type Git, GitError } from './git.ts';
 import { copyEntry, createMirror, createPacer } from './mirror.ts';
 import { lstatIn, onDisk } from './scan.ts';
 import { copyIndex } from './shadow.ts';
@@ -17,6 +17,7 @@ export interface Original {
 }
 
 interface OriginalSetup {
+  git: Git;
   root: string;
   files: string[];
   folder: string;
@@ -26,7 +27,7 @@ interface OriginalSetup {
 }
 
 /** Takes the files' own bytes, not git's, so that no filter or change of line ends makes a copy differ. */
-export async function freezeTree({ root, files, folder, standsAlone, signal }: OriginalSetup): Promise<Original> {
+export async function freezeTree({ git, root, files, folder, standsAlone, signal }: OriginalSetup): Promise<Original> {
   const pace = createPacer(signal);
   const repositories = [''];
   const made = new Set(['.']);
@@ -45,7 +46,7 @@ export async function freezeTree({ root, files, folder, standsAlone, signal }: O
     await pace();
   }
   for (const name of repositories) {
-    await borrowRepository(path.join(root, name), path.join(folder, name, '.git'), standsAlone, signal);
+    await borrowRepository(git, path.join(root, name), path.join(folder, name, '.git'), standsAlone, signal);
   }
   return { folder, repositories };
 }
@@ -54,7 +55,7 @@ export async function freezeTree({ root, files, folder, standsAlone, signal }: O
  * Gives the function that makes `folder` a fresh copy of the original. One job after another uses the folder, and each
  * pays only for undoing what the last one did.
  */
-export function createCopy(original: Original, folder: string): (signal: AbortSignal) => Promise<void> {
+export function createCopy(git: Git, original: Original, folder: string): (signal: AbortSignal) => Promise<void> {
   const mirror = createMirror(original.folder, folder);
   fs.mkdirSync(path.dirname(folder), { recursive: true });
   return async (signal) => {

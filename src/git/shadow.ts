@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type GitOptions, git } from './git.ts';
+import type { Git, GitOptions } from './git.ts';
 import { describeRepository } from './user-repository.ts';
 
 export interface ShadowOptions extends Partial<GitOptions> {
@@ -19,6 +19,8 @@ export interface Shadow {
   userIndex: string;
   /** The names of the clean filters that the user's git has. */
   filters: string[];
+  /** Git under the user's own settings. */
+  userGit: Git;
   git(args: string[], options?: ShadowOptions): Promise<string>;
   borrowObjects(objectFolder: string): void;
 }
@@ -41,8 +43,8 @@ export function copyWholeIndex(index: string, folder: string): void {
 }
 
 /** `folder` is made here, and the caller deletes it. */
-export async function openShadow(root: string, folder: string, signal?: AbortSignal): Promise<Shadow> {
-  const user = await describeRepository(root, signal);
+export async function openShadow(git: Git, root: string, folder: string, signal?: AbortSignal): Promise<Shadow> {
+  const user = await describeRepository(git, root, signal);
   const at = (name: string): string => path.join(folder, name);
   fs.rmSync(folder, { recursive: true, force: true });
   for (const name of ['objects/info', 'refs', 'info']) fs.mkdirSync(at(name), { recursive: true, mode: 0o700 });
@@ -71,6 +73,7 @@ export async function openShadow(root: string, folder: string, signal?: AbortSig
     folder,
     userIndex: user.index,
     filters: user.filters,
+    userGit: git,
     git(args: string[], { index = 'index', cwd = root, env, ...options }: ShadowOptions = {}): Promise<string> {
       // No settings but the shadow's own apply, so no filter, diff driver or hook is known, and none can run.
       const isolation = { HOME: folder, XDG_CONFIG_HOME: folder, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0' };

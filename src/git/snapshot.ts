@@ -2,13 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Diff, diffFiles } from './diff.ts';
 import { dropUnedited } from './filtered-files.ts';
-import { fromByteString, GitError, git, splitRecords } from './git.ts';
+import { fromByteString, type Git, GitError, splitRecords } from './git.ts';
 import { keepStart, restoreStart } from './kept-start.ts';
 import { lstatIn, openNested, type Scan, scanTree } from './scan.ts';
 import { copyIndex, openShadow, type Shadow } from './shadow.ts';
 import { recordStart, stampIndex } from './starting-index.ts';
 
 interface SnapshotOptions {
+  git: Git;
   /** The top of the working tree. */
   root: string;
   /** A private folder for the snapshot, which `remove` deletes. */
@@ -59,8 +60,8 @@ async function scanNow(shadow: Shadow, signal?: AbortSignal): Promise<Scan> {
 }
 
 /** Ignored files that were added to the user's index by force are part of the work, so they count as touched. */
-async function addForced({ root }: Shadow, { ignored, touched }: Scan, signal?: AbortSignal): Promise<void> {
-  const listing = await git(['ls-files', '-z'], { cwd: root, signal }).catch((error) => {
+async function addForced({ root, userGit }: Shadow, { ignored, touched }: Scan, signal?: AbortSignal): Promise<void> {
+  const listing = await userGit(['ls-files', '-z'], { cwd: root, signal }).catch((error) => {
     if (error instanceof GitError) return '';
     throw error;
   });
@@ -78,14 +79,21 @@ function isAmong(entries: Set<string>, file: string): boolean {
 }
 
 /** Leaves the user's index, stash, history and objects alone. Throws a `GitError` where git cannot read the tree. */
-export async function takeSnapshot({ root, store, leavesOut, keepIn, signal }: SnapshotOptions): Promise<Snapshot> {
+export async function takeSnapshot({
+  git,
+  root,
+  store,
+  leavesOut,
+  keepIn,
+  signal,
+}: SnapshotOptions): Promise<Snapshot> {
   const remove = (): void => fs.rmSync(store, { recursive: true, force: true });
   const isLeftOut = (file: string): boolean => {
     const absolute = path.join(root, fromByteString(file));
     return absolute.startsWith(store + path.sep) || leavesOut(absolute);
   };
   try {
-    const shadow = await openShadow(root, store, signal);
+    const shadow = await openShadow(git, root, store, signal);
     const kept = keepIn ? await restoreStart(shadow, keepIn) : undefined;
     const start = kept ?? (await recordStart(shadow, isLeftOut, signal));
     if (keepIn && !kept) await keepStart(shadow, start, keepIn);

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { dropUnedited, type Filtered, hashFiltered } from './filtered-files.ts';
-import { fileOf, fromByteString, GitError, git, splitRecords } from './git.ts';
+import { fileOf, fromByteString, GitError, splitRecords } from './git.ts';
 import { lstatIn, openNested, placeholderIn, recordFiles, scanTree, setEntries } from './scan.ts';
 import type { Shadow } from './shadow.ts';
 
@@ -12,10 +12,10 @@ const isCheckedOut = (shadow: Shadow, folder: string): boolean => lstatIn(shadow
 async function adoptEntries(shadow: Shadow, folder: string, signal?: AbortSignal): Promise<string[]> {
   const cwd = path.join(shadow.root, fromByteString(folder));
   try {
-    const objects = await git(['rev-parse', '--git-path', 'objects'], { cwd, signal });
+    const objects = await shadow.userGit(['rev-parse', '--git-path', 'objects'], { cwd, signal });
     shadow.borrowObjects(path.resolve(cwd, fromByteString(objects).trimEnd()));
     const entries: string[][] = [];
-    for (const record of splitRecords(await git(['ls-files', '--stage', '-z'], { cwd, signal }))) {
+    for (const record of splitRecords(await shadow.userGit(['ls-files', '--stage', '-z'], { cwd, signal }))) {
       const entry = record.replace('\t', () => `\t${folder}/`);
       const file = fileOf(entry);
       const isSubmodule = entry.startsWith('160000') && isCheckedOut(shadow, file);

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { fromByteString, git, splitRecords } from './git.ts';
+import { fromByteString, type Git, splitRecords } from './git.ts';
 
 /** What a shadow takes over from the user's repository. */
 interface UserRepository {
@@ -33,7 +32,7 @@ function readRules(file: string): Buffer {
   }
 }
 
-export async function describeRepository(root: string, signal?: AbortSignal): Promise<UserRepository> {
+export async function describeRepository(git: Git, root: string, signal?: AbortSignal): Promise<UserRepository> {
   const ask = (...args: string[]): Promise<string> => git(args, { cwd: root, signal, mayFindNothing: true });
   const places = ['index', 'objects', 'info'].flatMap((name) => ['--git-path', name]);
   const [facts, settings, files] = await Promise.all([
@@ -43,7 +42,6 @@ export async function describeRepository(root: string, signal?: AbortSignal): Pr
   ]);
   const [format = '', index = '', objects = '', info = '', head] = fromByteString(facts).split('\n');
   const named = new Map(splitRecords(fromByteString(files)).map((record) => record.split('\n') as [string, string]));
-  const usual = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), '.config'), 'git');
   const read = (...steps: string[]): Buffer => readRules(path.resolve(root, ...steps));
   const inSection = (section: string): string[] =>
     splitRecords(settings).flatMap((record) => (record.startsWith(section) ? record.slice(section.length) : []));
@@ -54,8 +52,8 @@ export async function describeRepository(root: string, signal?: AbortSignal): Pr
     objects: path.resolve(root, objects),
     settings: inSection('core.').map((record) => record.split('\n')),
     filters: inSection('filter.').map((record) => record.slice(0, record.indexOf('.'))),
-    globalExcludes: read(named.get('core.excludesfile') ?? path.join(usual, 'ignore')),
-    globalAttributes: read(named.get('core.attributesfile') ?? path.join(usual, 'attributes')),
+    globalExcludes: read(named.get('core.excludesfile') ?? path.join(git.configFolder, 'ignore')),
+    globalAttributes: read(named.get('core.attributesfile') ?? path.join(git.configFolder, 'attributes')),
     excludes: read(info, 'exclude'),
     attributes: read(info, 'attributes'),
   };

@@ -1,15 +1,18 @@
 import pLimit from 'p-limit';
 import * as v from 'valibot';
+import type { RunContext } from '../agent/capability.ts';
+import { defineTool } from '../core/define-tool.ts';
 import { ToolError } from '../core/errors.ts';
-import { defineTool, type Tool } from '../core/tool.ts';
+import type { Tool } from '../core/tool.ts';
 import type { Task, TaskResult } from '../tasks/task.ts';
 import type { HelperWait } from './helper-wait.ts';
-import { type HelperSetup, runHelper } from './helper-work.ts';
+import { runHelper } from './helper-work.ts';
 
 const NEVER_STARTED: TaskResult = { state: 'stopped', exit_code: null, output: 'It had not started yet.' };
 
-export function createAgentTool(setup: HelperSetup, wait: HelperWait, maxHelpers: number): Tool {
-  const { tasks } = setup.engine;
+export function createAgentTool(context: RunContext, wait: HelperWait): Tool {
+  const { tasks } = context;
+  const { maxHelpers } = context.settings;
   const limit = pLimit(maxHelpers);
 
   /** A helper that is stopped in the queue ends at once, and later passes up its place. */
@@ -21,7 +24,7 @@ export function createAgentTool(setup: HelperSetup, wait: HelperWait, maxHelpers
         if (task.signal.aborted) return;
         task.signal.removeEventListener('abort', leaveQueue);
         task.setState('running');
-        resolve(await runHelper(task, prompt, setup));
+        resolve(await runHelper(task, prompt, context));
       }).catch(reject);
     });
 

@@ -1,5 +1,5 @@
 import type { Event } from '../core/events.ts';
-import { callsOf, textOf } from '../core/model.ts';
+import { callsOf, textOf } from '../core/reply.ts';
 import { clip, oneLine } from '../text/cut.ts';
 
 const indent = (text: string): string => text.trimEnd().replace(/^/gm, '    ');

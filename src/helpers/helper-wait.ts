@@ -1,5 +1,5 @@
 import type { Emit } from '../core/events.ts';
-import { after, waitFor } from '../core/time.ts';
+import { startTimer, waitFor } from '../core/time.ts';
 import { nameTask } from '../tasks/notices.ts';
 import type { TaskTable } from '../tasks/task-table.ts';
 import { formatDuration, plural } from '../text/units.ts';
@@ -48,7 +48,7 @@ export class HelperWait {
 
   #startClock(): void {
     const startedAt = performance.now();
-    const cancel = after(this.#allowanceMs - this.#usedMs, () => this.#expire());
+    const cancel = startTimer(this.#allowanceMs - this.#usedMs, () => this.#expire());
     this.#stopClock = (): void => {
       cancel();
       this.#usedMs += performance.now() - startedAt;

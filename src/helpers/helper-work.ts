@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import { Agent } from '../agent/agent.ts';
+import type { RunContext } from '../agent/capability.ts';
 import { Conversation } from '../agent/conversation.ts';
-import type { Engine } from '../agent/engine.ts';
 import { messageOf } from '../core/errors.ts';
-import type { AgentId, Event, OutcomeReported } from '../core/events.ts';
-import type { Run } from '../core/run.ts';
-import { RESULT_LIMIT, type Tool } from '../core/tool.ts';
+import type { OutcomeReported } from '../core/events.ts';
+import { RESULT_LIMIT } from '../core/tool.ts';
 import type { Task, TaskResult } from '../tasks/task.ts';
 import { clip, fits } from '../text/cut.ts';
 import { readExcerpt } from '../text/excerpt.ts';
@@ -13,25 +12,17 @@ import { toLogEntry } from './helper-log.ts';
 
 const PARTIAL_WORK = { whole: 10_000, head: 0, tail: 10_000 };
 
-export interface HelperSetup {
-  engine: Engine;
-  run: Run;
-  system: string;
-  tools: Tool[];
-  /** Shows one agent's events to a listener, until the returned function is called. */
-  follow(agent: AgentId, listener: (event: Event) => void): () => void;
-}
-
 /** The work of a helper's task: an agent with a fresh conversation. */
-export async function runHelper(task: Task, prompt: string, setup: HelperSetup): Promise<TaskResult> {
-  const { engine, run, system, tools } = setup;
+export async function runHelper(task: Task, prompt: string, engine: RunContext): Promise<TaskResult> {
+  const { run } = engine;
+  const { system, tools } = engine.roles().helper;
   const conversation = new Conversation();
   const write = (entry: string): void => {
     fs.appendFileSync(task.log, `${entry}\n\n`);
     task.activity.emit('output');
   };
   let reported: OutcomeReported | undefined;
-  const unfollow = setup.follow(task.id, (event) => {
+  const unfollow = engine.follow(task.id, (event) => {
     conversation.apply(event);
     if (event.type === 'outcome_reported') reported = event;
     const entry = toLogEntry(event);

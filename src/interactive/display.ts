@@ -1,7 +1,7 @@
 import type { Paint } from '../reports/terminal/paint.ts';
 import type { Controls } from './controls.ts';
 import { composeFrame, heightOf, TICK_MS } from './frame.ts';
-import { Screen, terminalSize } from './screen.tsx';
+import { Screen, terminalSize } from './screen.ts';
 
 /** The least rest between two frames, however fast events come. */
 const REST_MS = 20;
@@ -18,10 +18,10 @@ export class Display {
   #hasShrunk = false;
   #isClosed = false;
 
-  constructor(controls: Controls, paint: Paint, onFailure: (error: unknown) => void) {
+  constructor(controls: Controls, paint: Paint) {
     this.#controls = controls;
     this.#paint = paint;
-    this.#screen = new Screen(paint('warn', 'x') !== 'x', onFailure);
+    this.#screen = new Screen(paint);
     process.stdout.on('resize', () => {
       const size = terminalSize();
       this.#hasShrunk ||= size.columns < this.#size.columns || size.rows < this.#size.rows;

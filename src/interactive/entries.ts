@@ -1,10 +1,10 @@
 // The conversation as a person reads it: what each event adds to the terminal's scrollback.
 import type { Event, Replied, ToolResult } from '../core/events.ts';
-import { textOf } from '../core/model.ts';
+import { textOf } from '../core/reply.ts';
 import { emptyRun, type Run } from '../core/run.ts';
+import { endLine, linesFor, type ProgressLine } from '../reports/terminal/event-lines.ts';
 import { MARKS, type Style } from '../reports/terminal/paint.ts';
 import { label } from '../reports/wording.ts';
-import { endLine, type Line, linesFor } from '../session/event-lines.ts';
 import { clip, oneLine, tail } from '../text/cut.ts';
 import { defuse } from '../text/defuse.ts';
 import { readTranscript } from '../workspace/transcript.ts';
@@ -25,7 +25,7 @@ const EARLIER_ENTRIES = 20;
 
 export const remark = (text: string, style: Style = 'plain'): Entry => ({ kind: 'remark', text, style });
 
-function stepEntries({ text, style, output = '' }: Line, kind: Entry['kind'] = 'step'): Entry[] {
+function stepEntries({ text, style, output = '' }: ProgressLine, kind: Entry['kind'] = 'step'): Entry[] {
   const lines = lastLines(defuse(tail(output, 4000)).replace(LOG_POINTER, ''), OUTPUT_LINES + 1);
   const shown = lines.length > OUTPUT_LINES ? ['…', ...lines.slice(1)] : lines;
   const outputs = shown.map((line): Entry => ({ kind: 'output', text: line, style: 'dim' }));

@@ -1,3 +1,4 @@
+import { Cleanup } from '../core/cleanup.ts';
 import { RunError, UsageError } from '../core/errors.ts';
 import { outcome } from '../core/outcome.ts';
 import { type EndingSignal, exitCode } from '../core/status.ts';
@@ -16,7 +17,6 @@ import { Display } from './display.ts';
 import { Draft } from './draft.ts';
 import { type Entry, entriesFor, readEarlier, remark } from './entries.ts';
 import { openKeyboard } from './keyboard.ts';
-import { loadLayoutEngine } from './layout-engine.ts';
 import { Questions } from './questions.ts';
 import { Scrollback } from './scrollback.ts';
 import { TaskBrowser } from './task-browser.ts';
@@ -45,10 +45,14 @@ function farewell({ run, workspace }: Session): Entry[] {
 }
 
 /** Holds a conversation until it is left, and returns the exit code. It throws only where the session never started. */
-export async function runInteractive(settings: Settings, firstPrompt: string | undefined): Promise<number> {
+export async function runInteractive(
+  settings: Settings,
+  firstPrompt: string | undefined,
+  ending: AbortController,
+): Promise<number> {
   if (!process.stdin.isTTY || !isTerminal(process.stdout, settings.env)) throw new UsageError(NO_TERMINAL);
-  await loadLayoutEngine();
-  const ending = watchForEndings();
+  watchForEndings(ending);
+  const cleanup = new Cleanup();
   watchTerminal(ending);
   const opening: Entry[] = [remark(`BoldCreate ${VERSION} in ${settings.cwd}`, 'bold')];
   // The session speaks before the parts that need it exist.
@@ -57,6 +61,7 @@ export async function runInteractive(settings: Settings, firstPrompt: string | u
   const questions = new Questions(() => refresh());
   const session = await startSession(settings, {
     signal: ending.signal,
+    cleanup,
     whyStopped: () => ending.signal.reason,
     warn: (text) => opening.push(remark(text, 'warn')),
     open: (homed, workspace) =>
@@ -64,6 +69,8 @@ export async function runInteractive(settings: Settings, firstPrompt: string | u
         settings: homed,
         workspace,
         ending,
+        cleanup,
+        startedAt: 0,
         work: ending.signal,
         listener: (event, run) => onEvent(event, run),
         ask: questions.ask,
@@ -90,7 +97,7 @@ export async function runInteractive(settings: Settings, firstPrompt: string | u
     leave: (): void => left.abort(),
     interruptRun: (): void => interrupt(ending, 'SIGINT', 'The session was ended with Ctrl+C.'),
   });
-  const display = new Display(controls, paint, (error) => ending.abort(error));
+  const display = new Display(controls, paint);
   refresh = (): void => display.refresh();
   onEvent = (event, run): void => {
     scrollback.add(entriesFor(event, run));
@@ -118,6 +125,7 @@ export async function runInteractive(settings: Settings, firstPrompt: string | u
   }
   if (turns.failure) recordFault(session, turns.failure);
   await closeSession(session, work, ending.signal);
+  await cleanup.run();
   scrollback.add(farewell(session));
   display.flush();
   return exitCode(outcome(session.run));

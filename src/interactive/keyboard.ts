@@ -1,4 +1,3 @@
-// Node decodes the keys, not ink: ink takes Backspace for Delete, and hands over fast typing and its Enter as one key.
 import readline from 'node:readline';
 import { plainText } from '../text/defuse.ts';
 

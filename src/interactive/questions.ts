@@ -1,5 +1,5 @@
 import type { ApprovalAnswer, ApprovalRequest, AskApproval } from '../agent/gate.ts';
-import type { AgentId } from '../core/events.ts';
+import type { AgentId } from '../core/ids.ts';
 
 /** The calls that wait for a person's answer, oldest first. */
 export class Questions {

@@ -1,4 +1,4 @@
-import { RunError } from '../core/errors.ts';
+import { RunError, Stopped, stopCauseOf } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
 import type { Session } from '../session/session.ts';
 
@@ -34,13 +34,13 @@ export class Turns {
 
   interrupt(): void {
     this.#hasNews = false;
-    this.#stopper.abort('user');
+    this.#stopper.abort(new Stopped('user'));
   }
 
   /** Stops the turn and starts no more. Returns its end. */
   close(): Promise<void> {
     this.#isClosed = true;
-    this.#stopper.abort('exit');
+    this.#stopper.abort(new Stopped('exit'));
     return this.#work;
   }
 
@@ -79,7 +79,7 @@ export class Turns {
       if (text.trim()) emit({ type: 'answer', text });
     } catch (error) {
       if (signal.aborted) {
-        if (signal.reason === 'user') emit({ type: 'note', level: 'info', text: 'Interrupted.' });
+        if (stopCauseOf(signal) === 'user') emit({ type: 'note', level: 'info', text: 'Interrupted.' });
       } else if (error instanceof RunError) {
         this.failure = error;
         emit({ type: 'note', level: 'warning', text: error.message });

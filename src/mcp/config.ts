@@ -100,10 +100,13 @@ function toServer(name: string, entry: Entry, { env, cwd }: Pick<Settings, 'env'
 }
 
 /** The entries of one --mcp-config, which is a file or the JSON itself. `source` names it in messages. */
-async function readEntries(given: string): Promise<{ source: string; entries: Record<string, unknown> }> {
+async function readEntries(given: string, cwd: string): Promise<{ source: string; entries: Record<string, unknown> }> {
   const isInline = given.startsWith('{');
   const source = isInline ? '--mcp-config' : `--mcp-config ${given}`;
-  const file = await parseUserJson(isInline ? given : await readUserFile(given, '--mcp-config'), source);
+  const file = await parseUserJson(
+    isInline ? given : await readUserFile(path.resolve(cwd, given), '--mcp-config'),
+    source,
+  );
   if (isObject(file) && isObject(file.mcpServers)) return { source, entries: file.mcpServers };
   throw new UsageError(`${source} has no "mcpServers" object. Write it as ${SHAPE}.`);
 }
@@ -112,7 +115,7 @@ async function readEntries(given: string): Promise<{ source: string; entries: Re
 export async function readMcpConfig(settings: Pick<Settings, 'mcpConfig' | 'env' | 'cwd'>): Promise<ServerConfig[]> {
   const latest = new Map<string, { raw: unknown; source: string }>();
   for (const given of settings.mcpConfig ?? []) {
-    const { source, entries } = await readEntries(given);
+    const { source, entries } = await readEntries(given, settings.cwd);
     for (const [key, raw] of Object.entries(entries)) latest.set(key, { raw, source });
   }
   const servers = new Map<string, ServerConfig>();

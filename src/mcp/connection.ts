@@ -33,8 +33,8 @@ export function describeFailure(error: unknown, link: Link | undefined, mask: Ma
   const code = codeOf((error as Error | undefined)?.cause);
   const status = error instanceof SdkHttpError ? error.status : undefined;
   const text = `${status ? `HTTP ${status}: ` : ''}${messageOf(error)}${typeof code === 'string' ? ` (${code})` : ''}`;
-  const cure = status === 401 || status === 403 ? 'Check the credentials in its "headers".' : '';
-  return [`${oneLine(mask.hide(text), 1000).replace(/\.$/, '')}.`, cure, link?.explain()].filter(Boolean).join(' ');
+  const hint = status === 401 || status === 403 ? 'Check the credentials in its "headers".' : '';
+  return [`${oneLine(mask.hide(text), 1000).replace(/\.$/, '')}.`, hint, link?.explain()].filter(Boolean).join(' ');
 }
 
 async function listTools(client: Client): Promise<unknown[]> {

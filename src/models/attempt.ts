@@ -1,14 +1,16 @@
 // One request and its stream, with no retry.
+
 import type { Readable } from 'node:stream';
 import { ModelError } from '../core/errors.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { formatDuration } from '../text/units.ts';
-import { PassingFault, ServerError } from './faults.ts';
+import { ServerError, TransientError } from './faults.ts';
+import { readEvents } from './protocols/sse.ts';
 import type { Answer, Target, Wire } from './protocols/wire.ts';
 import type { HttpResponse, Post } from './transport.ts';
 import { watchProgress } from './watch-progress.ts';
 
-export interface Line {
+export interface Connection {
   wire: Wire;
   target: Target;
   post: Post;
@@ -65,8 +67,12 @@ function drain(body: Readable): void {
   body.on('close', () => clearTimeout(timer)).resume();
 }
 
-export async function attempt(line: Line, body: Buffer[], { signal, onText }: ModelRequest): Promise<Answer> {
-  const { wire, target, post, stallMs } = line;
+export async function attempt(
+  connection: Connection,
+  body: Buffer[],
+  { signal, onText }: ModelRequest,
+): Promise<Answer> {
+  const { wire, target, post, stallMs } = connection;
   signal.throwIfAborted();
   const controller = new AbortController();
   const abort = (): void => controller.abort();
@@ -77,9 +83,9 @@ export async function attempt(line: Line, body: Buffer[], { signal, onText }: Mo
     text += piece;
     onText?.(text);
   });
-  let lastEventAt = Date.now();
+  let lastEventAt = performance.now();
   const onChunk = (): void => {
-    if (reader.isThinking && Date.now() - lastEventAt < stallMs * (THINKING_TIMEOUTS - 1)) watch.progress();
+    if (reader.isThinking && performance.now() - lastEventAt < stallMs * (THINKING_TIMEOUTS - 1)) watch.progress();
   };
   try {
     const response = await post(body, controller.signal);
@@ -88,21 +94,21 @@ export async function attempt(line: Line, body: Buffer[], { signal, onText }: Mo
     if (response.status !== 200 || NO_STREAM.test(formatOf(response))) {
       throw await readError(response, target);
     }
-    for await (const event of wire.decode(chunksOf(response.body, target, onChunk))) {
+    for await (const event of readEvents(chunksOf(response.body, target, onChunk))) {
       if (event && reader.take(event)) {
-        lastEventAt = Date.now();
+        lastEventAt = performance.now();
         watch.progress();
       }
       if (reader.state === 'closed') break;
     }
-    if (reader.state === 'open') throw new PassingFault('the stream ended before the reply did');
+    if (reader.state === 'open') throw new TransientError('the stream ended before the reply did');
     drain(response.body);
   } catch (error) {
     const isStalled = controller.signal.aborted;
     abort();
     signal.throwIfAborted();
     if (!isStalled) throw error;
-    if (reader.state === 'open') throw new PassingFault(`the stream stalled for ${formatDuration(stallMs)}`);
+    if (reader.state === 'open') throw new TransientError(`the stream stalled for ${formatDuration(stallMs)}`);
   } finally {
     watch.stop();
     signal.removeEventListener('abort', abort);

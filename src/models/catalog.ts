@@ -1,5 +1,5 @@
 // What is known of the hosted models. Prices are the makers' list prices on 2027-01-02, in dollars for a million tokens.
-import { promptTokens, type Usage } from '../core/model.ts';
+import { promptTokens, type Usage } from '../core/reply.ts';
 
 interface Price {
   input: number;

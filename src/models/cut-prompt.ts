@@ -1,6 +1,7 @@
 // Some servers drop old messages in silence when a prompt outgrows their window. Their token counts give it away.
 import type { HistoryItem } from '../core/events.ts';
-import { type ModelRequest, promptTokens, type Usage } from '../core/model.ts';
+import type { ModelRequest } from '../core/model.ts';
+import { promptTokens, type Usage } from '../core/reply.ts';
 
 /** No window is this small, so a lower count is a placeholder and says nothing. */
 const SMALLEST_WINDOW = 256;

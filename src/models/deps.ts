@@ -1,3 +1,4 @@
+import type { Cleanup } from '../core/cleanup.ts';
 import type { Note } from '../core/events.ts';
 import type { Run } from '../core/run.ts';
 import type { Spawn } from '../core/spawn.ts';
@@ -8,6 +9,8 @@ export type Noter = (level: Note['level'], text: string) => void;
 export interface ModelDeps {
   note: Noter;
   spawn: Spawn;
+  /** Takes the connections to close. A process that is about to exit may do without. */
+  cleanup?: Cleanup;
   /** The live fold of this run's events, by which a replay finds its tasks and folders. */
   run: Run;
 }

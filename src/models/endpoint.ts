@@ -1,5 +1,5 @@
 import { UsageError } from '../core/errors.ts';
-import type { Protocol } from '../core/model.ts';
+import type { Protocol } from '../core/reply.ts';
 import type { Environment } from '../settings/settings.ts';
 import { keyVariable, PROVIDERS, type Provider, type ServerName } from './providers.ts';
 import { type Proxies, proxiesFor } from './proxies.ts';

@@ -1,11 +1,11 @@
-// Sorts what went wrong into what passes, what a changed request may cure, and what lasts.
+// Sorts what went wrong into what passes, what a changed request may fix, and what lasts.
 import { AccessError, codeOf, ModelError, messageOf } from '../core/errors.ts';
 import { oneLine } from '../text/cut.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { HttpResponse } from './transport.ts';
 
-/** A fault that asking again may cure. The message is a clause. */
-export class PassingFault extends Error {
+/** A fault that asking again may fix. The message is a clause. */
+export class TransientError extends Error {
   /** How long the server asked us to wait. */
   retryAfterMs?: number;
   /** Nothing listens at the address, or there is no such host. */
@@ -48,7 +48,7 @@ function retryAfterMs(headers: HttpResponse['headers']): number | undefined {
   return waits.find((ms) => !Number.isNaN(ms));
 }
 
-function isPassing({ status, headers, codes, message }: ServerError): boolean {
+function isTransient({ status, headers, codes, message }: ServerError): boolean {
   const advice = headers['x-should-retry'];
   if (advice === 'true' || advice === 'false') return advice === 'true';
   if (status === undefined || status === 200) return !LASTING_IN_STREAM.test(codes);
@@ -56,7 +56,7 @@ function isPassing({ status, headers, codes, message }: ServerError): boolean {
   return [408, 409, 429].includes(status) || (status >= 500 && !(status === 500 && LASTING_AT_500.test(message)));
 }
 
-function cureFor(status: number, { keyVariable, urlVariable }: Endpoint): string {
+function hintFor(status: number, { keyVariable, urlVariable }: Endpoint): string {
   if (status === 401 || status === 403) return ` Check ${keyVariable}, and that it may use this model.`;
   if (status === 404 || status === 405) return ` Check the model's ID and ${urlVariable}.`;
   return status >= 300 && status < 400 ? ` Redirects are not followed: set ${urlVariable} to the final address.` : '';
@@ -68,7 +68,7 @@ function judgeServerError(error: ServerError, model: string, endpoint: Endpoint)
   const words = oneLine(message, 400).replace(/\.$/, '') || 'no reason given';
   const said = `${status === 200 ? '' : `HTTP ${status}: `}${words}${requestId ? ` (request ${requestId})` : ''}`;
   const signs = `${codes} ${message}`;
-  if (BILLING.test(signs) || (status === 402 && !isPassing(error))) {
+  if (BILLING.test(signs) || (status === 402 && !isTransient(error))) {
     return new AccessError(
       `The credit or quota for ${model} is spent: ${said}. Check the account's billing and limits.`,
     );
@@ -76,32 +76,32 @@ function judgeServerError(error: ServerError, model: string, endpoint: Endpoint)
   if (status === 413 || (status !== 429 && TOO_LONG.test(signs))) {
     return new ModelError(`The conversation is too long for ${model}: ${said}.`, 'shrink');
   }
-  if (isPassing(error)) return Object.assign(new PassingFault(said), { retryAfterMs: retryAfterMs(headers) });
+  if (isTransient(error)) return Object.assign(new TransientError(said), { retryAfterMs: retryAfterMs(headers) });
   if (BAD_REASONING.test(signs)) {
     return new ModelError(`${model} rejected its earlier reasoning: ${said}.`, 'drop_reasoning');
   }
-  const cure = cureFor(status, endpoint);
-  const reason = `${model} rejected the request: ${said}.${cure}`;
-  return cure ? new AccessError(reason) : new ModelError(reason);
+  const hint = hintFor(status, endpoint);
+  const reason = `${model} rejected the request: ${said}.${hint}`;
+  return hint ? new AccessError(reason) : new ModelError(reason);
 }
 
-/** A `PassingFault` or a `ModelError`, for anything that an attempt threw. */
+/** A `TransientError` or a `ModelError`, for anything that an attempt threw. */
 export function judge(error: unknown, model: string, endpoint: Endpoint): Error {
-  if (error instanceof ModelError || error instanceof PassingFault) return error;
+  if (error instanceof ModelError || error instanceof TransientError) return error;
   if (error instanceof ServerError) return judgeServerError(error, model, endpoint);
-  if (error instanceof SyntaxError) return new PassingFault('the stream held broken JSON');
+  if (error instanceof SyntaxError) return new TransientError('the stream held broken JSON');
   const code = codeOf(error) ?? '';
   if (error instanceof TypeError && !code)
-    return new PassingFault(`the stream held a malformed event (${error.message})`);
+    return new TransientError(`the stream held a malformed event (${error.message})`);
   const what = `the connection to ${endpoint.url.host} failed (${oneLine(messageOf(error) || code, 200)})`;
   if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
-    const cure = code.includes('ALTNAME')
+    const hint = code.includes('ALTNAME')
       ? `Check ${endpoint.urlVariable}`
       : 'To trust a private authority, set NODE_EXTRA_CA_CERTS in the environment (not in an env file)';
-    return new AccessError(`Cannot use ${model}: ${what}. ${cure}.`);
+    return new AccessError(`Cannot use ${model}: ${what}. ${hint}.`);
   }
   if (/Proxy response \(40[37]\)|Proxy Authentication Required/.test(what)) {
     return new AccessError(`Cannot use ${model}: ${what}. Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`);
   }
-  return Object.assign(new PassingFault(what), { isUnreachable: /^(ECONNREFUSED|ENOTFOUND|EPROTO)$/.test(code) });
+  return Object.assign(new TransientError(what), { isUnreachable: /^(ECONNREFUSED|ENOTFOUND|EPROTO)$/.test(code) });
 }

@@ -1,11 +1,14 @@
-// One model at one endpoint. Its `reply` makes a single try, and may reject with a `PassingFault`.
+// One model at one endpoint. Its `reply` makes a single try, and may reject with a `TransientError`.
+
 import { ModelError } from '../core/errors.ts';
-import { callsOf, type Model, type ModelRequest, type Protocol, promptTokens, type Reply } from '../core/model.ts';
+import type { Model, ModelRequest } from '../core/model.ts';
+import { callsOf, type Protocol, promptTokens, type Reply } from '../core/reply.ts';
 import type { Settings } from '../settings/settings.ts';
 import { formatCount } from '../text/units.ts';
 import { attempt } from './attempt.ts';
 import { costOf, factsOf } from './catalog.ts';
 import { createCutCheck } from './cut-prompt.ts';
+import type { ModelDeps } from './deps.ts';
 import type { Endpoint } from './endpoint.ts';
 import { judge, ServerError } from './faults.ts';
 import type { ServedName } from './model-name.ts';
@@ -57,9 +60,14 @@ function corrected(
   return isAboutImage ? { ...target, takesImages: false } : undefined;
 }
 
-export async function openLink(name: ServedName, endpoint: Endpoint, settings: Settings): Promise<Model> {
+export async function openLink(
+  name: ServedName,
+  endpoint: Endpoint,
+  settings: Settings,
+  deps: ModelDeps,
+): Promise<Model> {
   const { protocol } = endpoint;
-  const [{ wire }, post] = await Promise.all([WIRES[protocol](), openTransport(endpoint)]);
+  const [{ wire }, post] = await Promise.all([WIRES[protocol](), openTransport(endpoint, deps.cleanup)]);
   const facts = factsOf(name.id);
   const price = facts?.maker === name.provider ? facts.price : undefined;
   // A server of one's own may run a famous model with a smaller window.

@@ -8,9 +8,9 @@ import { openLink } from './link.ts';
 import { chooseModel, type ModelName, parseModelName } from './model-name.ts';
 import { withRetries } from './retry.ts';
 
-/** Its `reply` makes a single try, and may reject with a `PassingFault`. */
+/** Its `reply` makes a single try, and may reject with a `TransientError`. */
 export async function openWithoutRetries(name: ModelName, settings: Settings, deps: ModelDeps): Promise<Model> {
-  if (name.provider !== 'local') return openLink(name, endpointOf(name.provider, settings.env), settings);
+  if (name.provider !== 'local') return openLink(name, endpointOf(name.provider, settings.env), settings, deps);
   const { LocalModel } = await import('./local/local-model.ts');
   return new LocalModel(name.id, settings, deps);
 }
@@ -19,7 +19,7 @@ export async function openWithoutRetries(name: ModelName, settings: Settings, de
 export async function openModel(settings: Settings, deps: ModelDeps): Promise<Model> {
   if (settings.replay) {
     const { openReplay } = await import('./replay/replay.ts');
-    const replay = openReplay(findRun(settings.home, settings.replay), deps.run);
+    const replay = openReplay(findRun(settings, settings.replay), deps.run);
     deps.note('info', `This is a replay of ${settings.replay}: its replies are served again, and no model is asked.`);
     return replay;
   }

@@ -1,4 +1,4 @@
-import type { Protocol } from '../core/model.ts';
+import type { Protocol } from '../core/reply.ts';
 import type { ModelKeyVariable } from '../settings/model-keys.ts';
 import type { Environment } from '../settings/settings.ts';
 

@@ -1,10 +1,11 @@
 // The one retry policy, and the hand-over to the fallback model.
 import { AccessError } from '../core/errors.ts';
-import type { Model, ModelRequest, Reply } from '../core/model.ts';
+import type { Model, ModelRequest } from '../core/model.ts';
+import type { Reply } from '../core/reply.ts';
 import { waitFor } from '../core/time.ts';
 import { formatDuration, plural } from '../text/units.ts';
 import type { Noter } from './deps.ts';
-import { PassingFault } from './faults.ts';
+import { TransientError } from './faults.ts';
 
 const PATIENCE_MS = 120_000;
 /** For an address that has never answered, which is more likely wrong than down. */
@@ -15,14 +16,14 @@ const LONGEST_WAIT_MS = 16_000;
 /** The retries have run out. */
 class Unavailable extends Error {}
 
-function backoffBefore(retry: number, { retryAfterMs }: PassingFault): number {
+function backoffBefore(retry: number, { retryAfterMs }: TransientError): number {
   const backoff = Math.min(FIRST_WAIT_MS * 2 ** (retry - 1), LONGEST_WAIT_MS) * (1 - Math.random() / 4);
   // A server that keeps saying "at once" is still not hammered.
   return retryAfterMs === undefined ? backoff : Math.max(retryAfterMs, backoff / 10);
 }
 
 /** How long to wait before the next try. Throws `Unavailable` where the time that is left allows none. */
-function nextWait({ name }: Model, fault: PassingFault, tries: number, leftMs: number): number {
+function nextWait({ name }: Model, fault: TransientError, tries: number, leftMs: number): number {
   const unavailable = (why: string): Error => new Unavailable(`${name} is unavailable ${why}: ${fault.message}.`);
   const asked = fault.retryAfterMs ?? 0;
   if (leftMs <= 0) throw unavailable(`after ${plural(tries, 'attempt')}`);
@@ -36,12 +37,12 @@ export function withRetries(first: Model, fallback: Model | undefined, note: Not
   const reached = new Set<Model>();
   let current = first;
 
-  async function tryOnce(link: Model, request: ModelRequest): Promise<Reply | PassingFault> {
+  async function tryOnce(link: Model, request: ModelRequest): Promise<Reply | TransientError> {
     const outcome = await link.reply(request).catch((error) => {
-      if (error instanceof PassingFault) return error;
+      if (error instanceof TransientError) return error;
       throw error;
     });
-    if (!(outcome instanceof PassingFault && outcome.isUnreachable)) reached.add(link);
+    if (!(outcome instanceof TransientError && outcome.isUnreachable)) reached.add(link);
     return outcome;
   }
 
@@ -49,11 +50,11 @@ export function withRetries(first: Model, fallback: Model | undefined, note: Not
     let firstFaultAt: number | undefined;
     for (let tries = 1; ; tries++) {
       const outcome = await tryOnce(link, request);
-      if (!(outcome instanceof PassingFault)) return outcome;
+      if (!(outcome instanceof TransientError)) return outcome;
       request.onText?.('');
-      firstFaultAt ??= Date.now();
+      firstFaultAt ??= performance.now();
       const deadline = firstFaultAt + (reached.has(link) ? PATIENCE_MS : SHORT_PATIENCE_MS);
-      const wait = nextWait(link, outcome, tries, deadline - Date.now());
+      const wait = nextWait(link, outcome, tries, deadline - performance.now());
       note('info', `${link.name}: ${outcome.message}. Retry ${tries} in ${formatDuration(wait)}.`);
       await waitFor(new Promise(() => {}), wait, request.signal);
       request.signal.throwIfAborted();
@@ -61,8 +62,8 @@ export function withRetries(first: Model, fallback: Model | undefined, note: Not
   }
 
   function givingUp(link: Model, { message }: Unavailable): AccessError {
-    const cure = reached.has(link) ? 'Try again later' : 'Check that the server is up and its address is right';
-    return new AccessError(`${message} ${cure}${fallback ? '' : ', or name a --fallback-model'}.`, 'unavailable');
+    const hint = reached.has(link) ? 'Try again later' : 'Check that the server is up and its address is right';
+    return new AccessError(`${message} ${hint}${fallback ? '' : ', or name a --fallback-model'}.`, 'unavailable');
   }
 
   async function reply(request: ModelRequest): Promise<Reply> {

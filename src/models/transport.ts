@@ -1,5 +1,7 @@
 // One POST. The SDKs' clients and fetch are left out: they would double the time that a run takes to start.
+
 import type { Readable } from 'node:stream';
+import type { Cleanup } from '../core/cleanup.ts';
 import { codeOf } from '../core/errors.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Proxies } from './proxies.ts';
@@ -27,10 +29,11 @@ function headersFor(endpoint: Endpoint, body: Buffer[]): Record<string, string> 
   };
 }
 
-function postDirectly(endpoint: Endpoint): Post {
+function postDirectly(endpoint: Endpoint, cleanup?: Cleanup): Post {
   // An `import` of node:http would load all of Node's fetch with it.
   const http = process.getBuiltinModule(endpoint.url.protocol === 'https:' ? 'node:https' : 'node:http');
   const agent = new http.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS });
+  cleanup?.add(() => agent.destroy());
   const post: Post = (body, signal) =>
     new Promise((resolve, reject) => {
       let isAnswered = false;
@@ -54,10 +57,11 @@ function postDirectly(endpoint: Endpoint): Post {
   return post;
 }
 
-async function postByProxy(endpoint: Endpoint, proxies: Proxies): Promise<Post> {
+async function postByProxy(endpoint: Endpoint, proxies: Proxies, cleanup?: Cleanup): Promise<Post> {
   const { EnvHttpProxyAgent, request } = (await import('undici')).default;
   // The stream timeout is the only one. Many proxies refuse a tunnel to anything but HTTPS.
   const dispatcher = new EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0, proxyTunnel: false });
+  cleanup?.add(() => dispatcher.destroy());
   return async (body, signal) => {
     const options = { method: 'POST', dispatcher, signal, headers: headersFor(endpoint, body) };
     const response = await request(endpoint.url, { ...options, body: Buffer.concat(body) });
@@ -65,6 +69,6 @@ async function postByProxy(endpoint: Endpoint, proxies: Proxies): Promise<Post> 
   };
 }
 
-export async function openTransport(endpoint: Endpoint): Promise<Post> {
-  return endpoint.proxies ? postByProxy(endpoint, endpoint.proxies) : postDirectly(endpoint);
+export async function openTransport(endpoint: Endpoint, cleanup?: Cleanup): Promise<Post> {
+  return endpoint.proxies ? postByProxy(endpoint, endpoint.proxies, cleanup) : postDirectly(endpoint, cleanup);
 }

@@ -1,100 +1,80 @@
+// Ties a run to this process: its signals, stdin, stdout, stderr and exit code.
 import { outcome } from '../core/outcome.ts';
-import { emptyRun } from '../core/run.ts';
+import type { Run } from '../core/run.ts';
 import { exitCode } from '../core/status.ts';
 import { waitFor } from '../core/time.ts';
-import { isFlushed, watchForEndings } from '../processes/endings.ts';
+import type { BatchLink } from '../processes/batch-link.ts';
+import { flushOutput, isFlushed, watchForEndings } from '../processes/endings.ts';
 import { keepFootprintSmall } from '../processes/footprint.ts';
-import { preloadReports } from '../reports/write-reports.ts';
 import { readFolderVariables } from '../safety/folder-secrets.ts';
-import { openSession } from '../session/open-session.ts';
-import { closeSession, recordFault, type Session, saveReports } from '../session/session.ts';
-import { startSession } from '../session/start.ts';
-import { loadSettings, type RawOptions, type Settings } from '../settings/settings.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { Deadline, inTime } from './deadline.ts';
-import { readJob, toMessages } from './input.ts';
-import { createProgress, type Progress } from './progress.ts';
+import { type FrontEnd, runJob } from '../session/run-job.ts';
+import { type FailedStart, recordUnstarted } from '../session/unstarted.ts';
+import { OPTIONS } from '../settings/options.ts';
+import type { RawOptions, Settings } from '../settings/settings.ts';
+import { createProgress } from './progress.ts';
+import { openStdin } from './stdin.ts';
 import { Stdout } from './stdout.ts';
 
-/** A model that has not answered by now leaves time to load what comes next. */
-const WARM_UP_AFTER_MS = 150;
 const LONG_RUN_STEPS = 50;
-const HEARTBEAT_MS = 25_000;
+const FLUSH_MS = 2000;
 
-interface Front {
-  settings: Settings;
-  ending: AbortController;
-  deadline: Deadline;
-  progress: Progress;
-  stdout: Stdout;
-}
-
-function start({ settings, ending, deadline, progress, stdout }: Front, prompt: string | undefined): Promise<Session> {
-  const say =
-    (level: 'info' | 'warning') =>
-    (text: string): void =>
-      progress.onEvent({ type: 'note', level, text, at: Date.now() }, emptyRun(Date.now()));
-  const open = async (homed: Settings, workspace: Workspace): Promise<Session> => {
-    const isBatchJob = settings.env.BOLDCREATE_BATCH_TICKET;
-    const batch = isBatchJob ? (await import('../processes/batch-link.ts')).joinBatch(settings.env, ending) : undefined;
-    // A job's copy of the tree lacks the env files that git ignores, but their secrets are still within its reach.
-    if (batch) settings.envFiles.push(...(await readFolderVariables(batch.origin)));
-    const heartbeat = setInterval(say('info'), HEARTBEAT_MS, 'Still waiting for the end of the input.');
-    const job = await readJob(settings, prompt, workspace.folder, say('info')).finally(() => clearInterval(heartbeat));
-    const session = await openSession({
-      settings: homed,
-      workspace,
-      ending,
-      work: deadline.work,
-      hasCutInput: job.data.some(({ text }) => text === undefined),
-      sharedLimit: batch?.checkBudget,
-      listener(event, run) {
-        if (run.steps === LONG_RUN_STEPS) keepFootprintSmall();
-        batch?.onEvent(event, run);
-        progress.onEvent(event, run);
-        stdout.onEvent(event, run);
-      },
-    });
-    for (const { kind, text, ...input } of toMessages(job, session.mask)) session.main.tell(kind, text, input);
-    return session;
+async function connect(settings: Settings, ending: AbortSignal, batch: BatchLink | undefined): Promise<FrontEnd> {
+  const progress = createProgress(settings);
+  const stdout = new Stdout(settings.outputFormat);
+  // A job's copy of the tree lacks the env files that git ignores, but their secrets are still within its reach.
+  if (batch) settings.envFiles.push(...(await readFolderVariables(batch.origin)));
+  return {
+    sharedLimit: batch?.checkBudget,
+    openStdin: (note) => openStdin(settings, note),
+    listener(event, run): void {
+      if (run.steps === LONG_RUN_STEPS) keepFootprintSmall();
+      batch?.onEvent(event, run);
+      progress.onEvent(event, run);
+      if (run.start) stdout.onEvent(event, run);
+    },
+    async handOver(run, fail): Promise<void> {
+      progress.finish(run);
+      const wasCutShort = ending.aborted;
+      const printed = stdout.finish(run);
+      try {
+        if (await isFlushed(printed, ending)) await printed;
+        else if (!wasCutShort) throw ending.reason;
+      } catch (error) {
+        // An answer that its reader never got is no success.
+        process.stderr.write('The answer could not be printed.\n');
+        await fail(error);
+        progress.finish(run);
+      }
+      await flushOutput(ending);
+    },
   };
-  const whyStopped = (): unknown => deadline.reason;
-  return startSession(settings, { signal: deadline.work, whyStopped, warn: say('warning'), open });
 }
 
-/** An answer that its reader never got is no success, so the reports are then written again. */
-async function handOver(session: Session, { stdout, ending, progress }: Front): Promise<void> {
-  const wasCutShort = ending.signal.aborted;
-  const printed = stdout.finish(session.run);
-  try {
-    if (await isFlushed(printed)) await printed;
-    else if (!wasCutShort) throw ending.signal.reason;
-  } catch (error) {
-    recordFault(session, error);
-    process.stderr.write('The answer could not be printed.\n');
-    await saveReports(session, () => true);
-    progress.finish(session.run);
-  }
+/** Reports an error from before the start, as JSON and JUnit too where they were asked for. */
+export async function reportUnstarted(error: unknown, given: Omit<FailedStart, 'cwd'>): Promise<Run> {
+  const run = await recordUnstarted(error, { ...given, cwd: '.' });
+  createProgress({ env: process.env }).finish(run);
+  const format = OPTIONS.outputFormat.kind.parse(given.flags.outputFormat?.at(-1) ?? '') ?? 'text';
+  await waitFor(new Stdout(format).finish(run), FLUSH_MS);
+  return run;
 }
 
-/** Runs one job, and returns the exit code. It throws only where the run never started. */
-export async function runPrintMode(flags: RawOptions, prompt: string | undefined): Promise<number> {
-  const ending = watchForEndings();
-  const settings = await inTime(loadSettings(flags), flags, ending.signal);
-  const front: Front = {
-    settings,
-    ending,
-    deadline: new Deadline(settings.timeout, ending),
-    progress: createProgress(settings),
-    stdout: new Stdout(settings.outputFormat),
-  };
-  const session = await start(front, prompt);
-  setTimeout(() => Promise.allSettled([preloadReports(), session.equipment.shell.prepare()]), WARM_UP_AFTER_MS);
-
-  const job = front.deadline.runJob(session);
-  await waitFor(job, Infinity, ending.signal);
-  await closeSession(session, job, ending.signal, front.deadline.cutOff);
-  front.progress.finish(session.run);
-  await handOver(session, front);
-  return exitCode(outcome(session.run));
+/** Runs one job, and returns the exit code. */
+export async function runPrintMode(
+  flags: RawOptions,
+  prompt: string | undefined,
+  ending: AbortController,
+): Promise<number> {
+  const { env } = process;
+  watchForEndings(ending);
+  const batch = env.BOLDCREATE_BATCH_TICKET
+    ? (await import('../processes/batch-link.ts')).joinBatch(env, ending)
+    : undefined;
+  // `performance.now()` counts from the start of the process.
+  const request = { flags, prompt, cwd: '.', env, startedAt: 0, ending };
+  const run = await runJob({ ...request, connect: (settings) => connect(settings, ending.signal, batch) }).catch(
+    (error) => reportUnstarted(error, { command: 'print', flags }),
+  );
+  batch?.tell({ ending: outcome(run) });
+  return exitCode(outcome(run));
 }

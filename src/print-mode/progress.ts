@@ -2,6 +2,7 @@ import type { Event, Stamped, ToolResult } from '../core/events.ts';
 import { outcome } from '../core/outcome.ts';
 import { type Run, type TaskRecord, totalTokens } from '../core/run.ts';
 import { toAnnotations } from '../reports/terminal/annotations.ts';
+import { endLine, linesFor, type ProgressLine } from '../reports/terminal/event-lines.ts';
 import { MARKS, type Style } from '../reports/terminal/paint.ts';
 import { createScreen } from '../reports/terminal/screen.ts';
 import {
@@ -16,7 +17,6 @@ import {
   statusTone,
   withoutLogPath,
 } from '../reports/wording.ts';
-import { endLine, type Line, linesFor } from '../session/event-lines.ts';
 import type { Environment } from '../settings/settings.ts';
 import { clip, tail } from '../text/cut.ts';
 import { defuse } from '../text/defuse.ts';
@@ -63,7 +63,7 @@ export function createProgress({ verbose = false, quiet = false, env, outputForm
   // Servers and sandboxes may be slow to start. A drawn line would be left behind if the start fails.
   if (!quiet && !screen.isLive) screen.watch(() => 'Still starting.');
 
-  function outputLines({ output, style }: Line): string[] {
+  function outputLines({ output, style }: ProgressLine): string[] {
     const isWhole = verbose || screen.folds;
     if (!output || outputLeft <= 0 || !(isWhole || style === 'bad')) return [];
     const own = withoutLogPath(output);
@@ -74,20 +74,20 @@ export function createProgress({ verbose = false, quiet = false, env, outputForm
     return outputLeft > 0 ? shown : [...shown, '      │ [From here on, output is only in the reports.]'];
   }
 
-  function show(run: Run, line: Line): void {
+  function show(run: Run, line: ProgressLine): void {
     const text = defuse(clip(line.text, OUTPUT_CHARACTERS)).replaceAll('\n', ' ');
     const time = paint('dim', clock(run.lastEventAt - run.startedAt));
     screen.printGroup(`${time} ${paint(line.style, text)}`, outputLines(line));
   }
 
-  function resultLines(event: Stamped<ToolResult>, run: Run): Line[] {
+  function resultLines(event: Stamped<ToolResult>, run: Run): ProgressLine[] {
     const key = `${event.agent} ${event.call_id}`;
     const command = ended.get(key);
     ended.delete(key);
     return command ? [endLine(run, command, event.text)] : linesFor(event, run, verbose);
   }
 
-  function linesOf(event: Event, run: Run): Line[] {
+  function linesOf(event: Event, run: Run): ProgressLine[] {
     if (event.type === 'tool_result') return resultLines(event, run);
     const task = 'task' in event ? run.tasks.get(event.task) : undefined;
     if (task && event.type === 'task_started') live.add(task);

@@ -20,8 +20,15 @@ export interface Ticket {
   origin: string;
 }
 
+/** What a job tells its batch, as JSON lines on the lifeline. */
+export interface JobNews {
+  workspace?: string;
+  ending?: Ending;
+}
+
 export interface BatchLink extends Pick<Ticket, 'origin'> {
   onEvent(event: Event, run: Run): void;
+  tell(news: JobNews): void;
   /** The limit that forbids another request. */
   checkBudget(): Ending | undefined;
 }
@@ -46,17 +53,19 @@ export function checkLedger(
 export function joinBatch(env: Environment, ending: AbortController): BatchLink {
   const ticket: Ticket = JSON.parse(env.BOLDCREATE_BATCH_TICKET ?? '');
   // A run that the agent starts is no job of this batch.
-  for (const variables of [env, process.env]) delete variables.BOLDCREATE_BATCH_TICKET;
+  delete env.BOLDCREATE_BATCH_TICKET;
   const orphaned = new RunError({ status: 'interrupted', signal: 'SIGHUP', reason: 'The batch was killed.' });
   const lifeline = new net.Socket({ fd: LIFELINE });
   for (const name of ['end', 'error']) lifeline.on(name, () => ending.abort(orphaned));
   lifeline.resume().unref();
   const spentBefore = readLedger(LEDGER, ticket.lanes)[ticket.lane] ?? 0;
+  const tell = (news: JobNews): void => void lifeline.write(`${JSON.stringify(news)}\n`);
   return {
     origin: ticket.origin,
+    tell,
     onEvent(event, run): void {
       // So that the batch can fetch the evidence of a job that is killed.
-      if (event.type === 'run_started') lifeline.write(event.workspace);
+      if (event.type === 'run_started') tell({ workspace: event.workspace });
       if (event.type !== 'reply') return;
       const amount = Float64Array.of(spentBefore + run.pricedUsd);
       fs.writeSync(LEDGER, amount, 0, amount.byteLength, ticket.lane * amount.byteLength);

@@ -6,23 +6,18 @@ import { waitFor } from '../core/time.ts';
 
 const LAST_FLUSH_MS = 100;
 
-let watched: AbortController | undefined;
-
-/** A controller that INT, TERM, HUP or a bug aborts, with the error that says how the run ends. The first cause wins. */
-export function watchForEndings(): AbortController {
-  const ending = new AbortController();
-  watched = ending;
+/** Has INT, TERM, HUP or a bug abort `ending`, with the error that says how the run ends. The first cause wins. */
+export function watchForEndings(ending: AbortController): void {
   for (const signal of ENDING_SIGNALS) {
     const reason = `The run was interrupted by ${signal}.`;
     process.on(signal, () => ending.abort(new RunError({ status: 'interrupted', signal, reason })));
   }
   process.on('uncaughtException', (error) => ending.abort(error));
-  return ending;
 }
 
 /** Waits for a reader however slow it is, but after a signal or the deadline only for a moment. */
-export async function isFlushed(writes: Promise<unknown>): Promise<boolean> {
-  if ((await waitFor(writes, Infinity, watched?.signal)) === 'settled') return true;
+export async function isFlushed(writes: Promise<unknown>, ending: AbortSignal): Promise<boolean> {
+  if ((await waitFor(writes, Infinity, ending)) === 'settled') return true;
   return (await waitFor(writes, LAST_FLUSH_MS)) === 'settled';
 }
 
@@ -33,11 +28,20 @@ function dropClosedTerminal(): void {
   }
 }
 
-/** `process.exit` alone drops what a pipe has not taken yet. */
-export async function exitWhenFlushed(code: number): Promise<never> {
+/** Waits until the readers of stdout and stderr have all that was written. */
+export async function flushOutput(ending: AbortSignal): Promise<void> {
   const pending = [process.stdout, process.stderr].filter((stream) => stream.writableLength > 0);
-  const flushed = Promise.all(pending.map((stream) => new Promise((done) => stream.on('error', done).write('', done))));
-  await isFlushed(flushed);
+  await isFlushed(
+    Promise.all(pending.map((each) => new Promise((done) => each.on('error', done).write('', done)))),
+    ending,
+  );
+}
+
+/** Runs a front end and exits with its code. `process.exit` alone drops what a pipe has not taken yet. */
+export async function runAndExit(main: (ending: AbortController) => Promise<number>): Promise<never> {
+  const ending = new AbortController();
+  const code = await main(ending);
+  await flushOutput(ending.signal);
   dropClosedTerminal();
   process.exit(code);
 }

@@ -1,8 +1,18 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import type { Exit } from '../core/spawn.ts';
+import { ENDING_SIGNALS, type Ending } from '../core/status.ts';
 
 /** What Node must be given to run this same BoldCreate in print mode. */
 export function printModeArguments(flags: string[]): string[] {
   const bin = path.join(createRequire(import.meta.url).resolve('#dist/cli'), '../../bin/boldcreate.js');
   return [bin, '-p', '--no-stdin', ...flags];
+}
+
+/** The ending of a print mode that did not live to give its result. */
+export function suddenEnding({ code, signal }: Exit): Ending {
+  if (!signal) return { status: 'internal_error', reason: `BoldCreate exited with code ${code} and gave no result.` };
+  const known = ENDING_SIGNALS.find((name) => name === signal);
+  const hint = known ? '' : ' The machine may have run out of memory.';
+  return { status: 'interrupted', signal: known, reason: `The run was killed by ${signal}.${hint}` };
 }

@@ -1,9 +1,9 @@
 // What the sandbox shows, hides and lets be written. Commands and file tools are held to this one layout.
+
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { findRepository } from '../disk/checkout.ts';
-import { isWithin } from '../disk/real-path.ts';
+import { isWithin, userHomeOf } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
 
 export type PathAccess = 'hidden' | 'read' | 'write';
@@ -51,7 +51,7 @@ function installation(folder: string): string[] {
 export function layOutSandbox(settings: Settings, workspace: string): SandboxLayout {
   const { cwd, env, addDir = [] } = settings;
   const real = (file: string): string => spellings(file)[1] ?? file;
-  const userHome = real(env.HOME || os.homedir());
+  const userHome = real(userHomeOf(env));
   const scratch = path.join(real(workspace), 'sandbox');
   const [temporary, cache] = [path.join(scratch, 'tmp'), path.join(scratch, 'cache')];
   const folders = [cwd, ...addDir.map(real)];

@@ -23,7 +23,7 @@ interface Confinement {
 }
 
 const PROBE_MS = 10_000;
-const NAMESPACES_CURE =
+const NAMESPACES_HINT =
   'It needs unprivileged user namespaces. On Ubuntu 24.04 and GitHub\'s runners, run "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"; in a container, allow them, or let the container be the sandbox and drop --sandbox.';
 
 /** A program that no confined command could have put there. */
@@ -63,7 +63,7 @@ async function confineOnLinux(settings: Settings, layout: SandboxLayout, spawn: 
   }
   const prefix = [...confine, ...(settings.sandboxNetwork ? [] : ['--unshare-net']), '--'];
   const problem = await probe(prefix, settings, spawn);
-  if (problem) throw new UsageError(`The sandbox cannot start (${problem}). ${NAMESPACES_CURE}`);
+  if (problem) throw new UsageError(`The sandbox cannot start (${problem}). ${NAMESPACES_HINT}`);
   return { prefix: withOutputPassedBy(prefix) };
 }
 
@@ -86,7 +86,7 @@ function sandboxVariables({ temporary, cache }: SandboxLayout): Environment {
   };
 }
 
-/** Tries the sandbox before any command depends on it, and throws a `UsageError` with the cure if it cannot be had. */
+/** Tries the sandbox before any command depends on it, and throws a `UsageError` with the fix if it cannot be had. */
 export async function openSandbox(settings: Settings, deps: { workspace: string; spawn: Spawn }): Promise<Sandbox> {
   if (process.platform !== 'linux' && process.platform !== 'darwin') {
     throw new UsageError('--sandbox works on Linux and macOS only. Use WSL 2 or a container, or drop --sandbox.');

@@ -1,7 +1,9 @@
 // A process leaves its group with setsid and its environment with `env -i`, but it keeps its resource limits. Linux
 // no longer enforces the limit on file locks, so its value can serve as a tag that every descendant inherits.
 // A tag is a range, soft limit to hard, so that a run inside a task can take a part of it and still be found.
+
 import fs from 'node:fs';
+import type { Release } from '../core/cleanup.ts';
 import { codeOf } from '../core/errors.ts';
 import { holdName } from '../core/hold-name.ts';
 
@@ -94,25 +96,27 @@ function availableRange(): TagRange | undefined {
   return bitsOf(range) >= 8 ? range : undefined;
 }
 
-/** A task has few ranges to give, so runs that start in it at the same moment must not take the same one. */
-function reserve({ first }: TagRange): Promise<boolean> {
-  return holdName(`tags-${first}`).then(
-    () => true,
-    (error) => codeOf(error) !== 'EADDRINUSE',
-  );
+export interface ClaimedRange extends TagRange {
+  release: Release;
+}
+
+/** Runs that start at the same moment, as in one process or one task, cannot see each other's tags yet. */
+function reserve({ first }: TagRange): Promise<Release | undefined> {
+  return holdName(`tags-${first}`).catch((error) => (codeOf(error) === 'EADDRINUSE' ? undefined : (): void => {}));
 }
 
 /** A range for a run that no live process is in. There is none without Linux's /proc, or under a set limit on locks. */
-export async function claimRange(): Promise<TagRange | undefined> {
+export async function claimRange(): Promise<ClaimedRange | undefined> {
   const available = availableRange();
   if (!available) return undefined;
   const taken = scanTags();
   for (let tries = 0; tries < MOST_CLAIM_TRIES; tries++) {
-    // Runs that start at the same moment cannot see each other yet. In the outermost range, pid and chance part them.
+    // A reservation holds within one network namespace. Beyond that, pid and chance part the runs.
     const index = Math.floor(Math.random() * 2 ** 20) * 1024 + ((process.pid + tries * 97) % 1024);
     const range = partOf(available, Math.ceil(bitsOf(available) * 0.4), index);
     if (taken.some(({ tag }) => holds(range, tag))) continue;
-    if (available === OUTERMOST || (await reserve(range))) return range;
+    const release = await reserve(range);
+    if (release) return { ...range, release };
   }
   return undefined;
 }

@@ -1,17 +1,11 @@
-import {
-  type Finding,
-  FORMAT_VERSION,
-  type StartedAs,
-  type TaskId,
-  type TaskKind,
-  type TaskState,
-} from '../core/events.ts';
-import type { Usage } from '../core/model.ts';
+import { type Finding, FORMAT_VERSION, type StartedAs, type TaskKind, type TaskState } from '../core/events.ts';
+import type { TaskId } from '../core/ids.ts';
 import { assuranceOf, outcome } from '../core/outcome.ts';
+import type { Usage } from '../core/reply.ts';
 import { type Run, taskDuration } from '../core/run.ts';
 import { type Ending, exitCode, type Status } from '../core/status.ts';
 
-export interface TaskResult {
+export interface TaskSummary {
   id: TaskId;
   kind: TaskKind;
   title: string;
@@ -44,7 +38,7 @@ export interface RunResult {
   /** From the repository's root. Missing where they are not known. */
   changed_files?: string[];
   workspace: string | null;
-  tasks: TaskResult[];
+  tasks: TaskSummary[];
   checks: { name: string; passed: boolean }[];
   findings: Finding[];
 }

@@ -1,5 +1,6 @@
-import type { AgentId, Event, Replied, TaskId } from '../core/events.ts';
-import { callsOf, type ReplyBlock } from '../core/model.ts';
+import type { Event, Replied } from '../core/events.ts';
+import type { AgentId, TaskId } from '../core/ids.ts';
+import { callsOf, type ReplyBlock } from '../core/reply.ts';
 import type { Run } from '../core/run.ts';
 import { inputOf } from './wording.ts';
 
@@ -13,11 +14,18 @@ function stopReason({ stop, blocks }: Replied): string {
   return callsOf(blocks).length ? 'tool_use' : 'end_turn';
 }
 
+/** One line of `--output-format stream-json`. docs/reports.md lists the fields of each. */
+export interface StreamLine {
+  type: 'system' | 'assistant' | 'user';
+  subtype?: 'init' | 'task' | 'check' | 'finding' | 'warning';
+  [field: string]: unknown;
+}
+
 /** The lines of `--output-format stream-json` for an event that `run` already holds. The result line is not among them. */
-export function toStreamLines(event: Event, run: Run): object[] {
+export function toStreamLines(event: Event, run: Run): StreamLine[] {
   const session_id = run.start?.session_id;
   const parentOf = (agent: AgentId): string | null => run.tasks.get(agent as TaskId)?.call_id ?? null;
-  const turn = (role: 'assistant' | 'user', agent: AgentId, message: object): object[] => [
+  const turn = (role: 'assistant' | 'user', agent: AgentId, message: object): StreamLine[] => [
     { type: role, message: { role, ...message }, session_id, parent_tool_use_id: parentOf(agent) },
   ];
   // A judge is part of a check, and no part of the conversation.
@@ -50,6 +58,14 @@ export function toStreamLines(event: Event, run: Run): object[] {
       const fields = { task_id, kind, title, state, started_as, exit_code: end?.exit_code ?? null, tool_use_id };
       return [{ type: 'system', subtype: 'task', session_id, ...fields }];
     }
+    case 'check':
+      return [
+        { type: 'system', subtype: 'check', session_id, name: event.name, passed: event.passed, reason: event.reason },
+      ];
+    case 'finding':
+      return [{ type: 'system', subtype: 'finding', session_id, finding: event.finding }];
+    case 'note':
+      return event.level === 'warning' ? [{ type: 'system', subtype: 'warning', session_id, text: event.text }] : [];
     default:
       return [];
   }

@@ -6,7 +6,7 @@ import { clip } from '../text/cut.ts';
 import { formatCount, formatDuration, plural } from '../text/units.ts';
 import { escapeHtml, html, type Markup } from './html/html.ts';
 import { escapeMentions, renderProse } from './html/prose.ts';
-import type { Step } from './stored/story.ts';
+import type { TimelineEntry } from './stored/timeline.ts';
 import {
   failedChecksFirst,
   firstFew,
@@ -82,7 +82,7 @@ function answer({ structured, answer: prose }: Run, room: number): string {
   return prose.trim() && htmlBlock(html`<blockquote>\n${renderProse(prose, room)}\n</blockquote>`);
 }
 
-function work(steps: Step[], room: number): string {
+function work(steps: TimelineEntry[], room: number): string {
   const all = steps.filter(({ task }) => task);
   const count = Math.min(100, Math.ceil(room / 600));
   const rows = all.slice(-count).map(({ kind, title, tone, ending, ms }) => {
@@ -94,7 +94,7 @@ function work(steps: Step[], room: number): string {
 }
 
 /** All that follows a run's heading, in about `room` characters for each part. */
-function summarySections(run: Run, steps: Step[], room: number): string {
+function summarySections(run: Run, steps: TimelineEntry[], room: number): string {
   const few = (lines: string[]): string =>
     list(firstFew(lines, Math.min(10, Math.ceil(room / 2000))).map((line) => `<span>${text(line)}</span>`));
   const changed = firstFew(run.changedFiles ?? [], Math.min(100, Math.ceil(room / 600)));
@@ -121,7 +121,7 @@ export function fitted(limit: number, build: (room: number) => string): string {
 }
 
 /** `limit` is in bytes, and at least 40,000. */
-export function toSummary(run: Run, steps: Step[], limit = SUMMARY_BYTES): string {
+export function toSummary(run: Run, steps: TimelineEntry[], limit = SUMMARY_BYTES): string {
   return fitted(limit, (room) => {
     const summary = `${heading(outcome(run))}\n\n${summarySections(run, steps, room)}`;
     return `${summary.trimEnd()}\n`;

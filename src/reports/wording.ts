@@ -3,8 +3,8 @@
 import { type CallRefused, type Checked, type Finding, SEVERITIES, type StopCause } from '../core/events.ts';
 import { parseObject } from '../core/json.ts';
 import { looseEnds } from '../core/loose-ends.ts';
-import type { Call } from '../core/model.ts';
 import { outcome, shortfalls } from '../core/outcome.ts';
+import type { Call } from '../core/reply.ts';
 import { type Run, type TaskRecord, totalTokens } from '../core/run.ts';
 import { shellWord } from '../core/shell.ts';
 import type { Status } from '../core/status.ts';

@@ -2,20 +2,21 @@ import path from 'node:path';
 import { isDiskFull, RunError, UsageError } from '../core/errors.ts';
 import { hasFinished } from '../core/outcome.ts';
 import type { Run } from '../core/run.ts';
-import { destination, discardTarget, isDevice, ownStream, pin, replaceText, writeTarget } from '../disk/output-file.ts';
+import { destination, discardTarget, isDevice, ownStream, replaceText, writeTarget } from '../disk/output-file.ts';
 import { realPath } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
 import { checkWritable, describeFileError } from '../settings/user-files.ts';
-import { safeJson } from '../text/defuse.ts';
-import { JUNIT_FILE, RESULT_FILE, TRANSCRIPT_FILE } from '../workspace/workspace.ts';
-import { checkExportFolder, discardExport, makeWayForExport, REPORT_FILES } from './export/export-folder.ts';
+import { toJsonFile } from '../text/defuse.ts';
+import { JUNIT_FILE, REPORT_FILES, RESULT_FILE, TRANSCRIPT_FILE } from '../workspace/workspace.ts';
+import { checkExportFolder, discardExport, makeWayForExport } from './export/export-folder.ts';
 import { toSuite } from './junit/junit-cases.ts';
 import { toResult } from './result.ts';
 import type { Source } from './stored/logs.ts';
 
+/** The paths are pinned. */
 export type Targets = Partial<Pick<Settings, 'junit' | 'outputDir' | 'sarif' | 'codeQuality'>>;
 
-type Inputs = Partial<Pick<Settings, 'promptFile' | 'inputFile' | 'resume' | 'replay'>>;
+type Inputs = Partial<Pick<Settings, 'promptFile' | 'inputFile' | 'resume' | 'replay' | 'cwd'>>;
 
 /** A path, and the work that writes it. */
 export interface Writing {
@@ -24,8 +25,6 @@ export interface Writing {
 }
 
 const FLAGS = { junit: '--junit', sarif: '--sarif', codeQuality: '--code-quality' } as const;
-
-export const toJsonFile = (value: unknown): string => `${safeJson(value, 2)}\n`;
 
 /** Loads what every run needs at its end, so that this can overlap the wait for the model. */
 export function preloadReports(): Promise<unknown> {
@@ -42,13 +41,11 @@ export function checkTargets(targets: Targets): string[] {
     if (isDevice(file)) continue;
     if (flagOf.has(file)) throw new UsageError(`${flagOf.get(file)} and ${flag} both name ${file}. Give each its own.`);
     flagOf.set(file, flag);
-    pin(file);
   }
   const { outputDir } = targets;
   if (outputDir) {
     for (const name of [...REPORT_FILES, TRANSCRIPT_FILE]) checkWritable(path.join(outputDir, name), '--output-dir');
     checkExportFolder(outputDir);
-    pin(outputDir);
   }
   return [...flagOf.keys()];
 }
@@ -59,7 +56,9 @@ export function checkTargets(targets: Targets): string[] {
  */
 export function checkReportPaths(settings: Targets & Inputs): void {
   const { outputDir, promptFile, inputFile = [], resume, replay } = settings;
-  const inputs = [promptFile, ...inputFile, resume, replay].flatMap((input) => (input ? realPath(input) : []));
+  const inputs = [promptFile, ...inputFile, resume, replay].flatMap((input) =>
+    input ? realPath(input, settings.cwd) : [],
+  );
   const isInput = (file: string): boolean => inputs.includes(realPath(file));
   for (const file of checkTargets(settings)) if (!isInput(file)) discardTarget(file);
   if (!outputDir) return;
@@ -102,8 +101,8 @@ export async function tryAll(writings: Writing[]): Promise<void> {
     try {
       await write();
     } catch (error) {
-      const cure = isDiskFull(error) ? 'The disk is full; free some space.' : 'Choose another path.';
-      const reason = `Cannot write ${target}: ${describeFileError(error)}. ${cure}`;
+      const hint = isDiskFull(error) ? 'The disk is full; free some space.' : 'Choose another path.';
+      const reason = `Cannot write ${target}: ${describeFileError(error)}. ${hint}`;
       errors.push(error instanceof RunError ? error : new RunError({ status: 'internal_error', reason }));
     }
   }

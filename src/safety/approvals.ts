@@ -1,10 +1,12 @@
 import { UsageError } from '../core/errors.ts';
 import type { Mode } from '../core/events.ts';
 import type { Access } from '../core/tool.ts';
+import { expandHome } from '../disk/real-path.ts';
+import type { Git } from '../git/git.ts';
 import type { Settings } from '../settings/settings.ts';
 import { MASK } from '../text/mask.ts';
 import { describeApprovals } from './briefing.ts';
-import { createFilePolicy, type Place, placeOf } from './file-policy.ts';
+import { createFilePolicy, placeOf, type ResolvedPath } from './file-policy.ts';
 import { namesTool, PATH_TOOLS, parseRules, type Rule } from './rules.ts';
 import { ALLOW, type Deny, deniedBy, type Verdict } from './verdict.ts';
 
@@ -21,6 +23,7 @@ export interface Approvals {
 
 interface ApprovalDeps {
   workspace: string;
+  git: Git;
   toolNames: string[];
   warn(text: string): void;
   isProtected(realPath: string): boolean;
@@ -61,13 +64,13 @@ export async function createApprovals(settings: Settings, deps: ApprovalDeps): P
     const allowsAll = approvals.mode === 'auto' || wholeTool(allowances, 'Bash') !== undefined;
     if (allowsAll && !bindsCommands) return ALLOW;
     const { judgeScript } = await import('./commands/judge.ts');
-    return judgeScript(command, { allowsAll, allowances, denials, files, env: settings.env });
+    return judgeScript(command, { allowsAll, allowances, denials, files, env: settings.env, git: deps.git });
   }
 
   /** A tool may fold `..` before or after it follows links, and may expand `~`, so each reading must pass. */
-  function placesOf(file: string | undefined): Place[] {
+  function placesOf(file: string | undefined): ResolvedPath[] {
     if (file === undefined) return [];
-    const expanded = file.replace(/^~(?=\/|$)/, () => files.userHome);
+    const expanded = expandHome(file, settings.userHome);
     const place = placeOf(settings.cwd, expanded);
     return /\.\.|^~/.test(file) ? [place, placeOf(settings.cwd, place.named), placeOf(settings.cwd, file)] : [place];
   }
@@ -92,7 +95,7 @@ export async function createApprovals(settings: Settings, deps: ApprovalDeps): P
       if (denial) return deniedBy(denial, `the tool ${tool}`);
       if (access.content?.includes(MASK) || access.runs?.includes(MASK)) return HOLDS_MASK;
       if (access.runs !== undefined) return judgeCommand(access.runs);
-      if (!access.external) return judgeFiles(tool, access);
+      if (access.external !== true) return judgeFiles(tool, access);
       if (approvals.mode === 'auto' || wholeTool(allowances, tool)) return ALLOW;
       return { kind: 'ask', rule: tool, reason: `${tool} needs approval.` };
     },

@@ -1,5 +1,3 @@
-// Who may read and write which path. File tools, redirections and listed commands all ask here.
-import os from 'node:os';
 import path from 'node:path';
 import { isWithin, realPath } from '../disk/real-path.ts';
 import type { SandboxLayout } from '../processes/sandbox-layout.ts';
@@ -9,7 +7,7 @@ import type { Rule } from './rules.ts';
 import { type Ask, type Deny, deniedBy } from './verdict.ts';
 
 /** A path as it was named, and where it leads. A denial binds both; an allowance must cover the second. */
-export interface Place {
+export interface ResolvedPath {
   named: string;
   real: string;
 }
@@ -21,14 +19,14 @@ export interface FilePolicy {
   hiding: PathRule[];
   isInside(real: string): boolean;
   /** `tool` is the one that reads or writes, and `Bash` for a command. */
-  denyRead(tool: string, place: Place): Deny | undefined;
-  denyWrite(tool: string, place: Place): Deny | undefined;
-  askRead(tool: string, place: Place): Ask | undefined;
-  askWrite(tool: string, place: Place): Ask | undefined;
+  denyRead(tool: string, place: ResolvedPath): Deny | undefined;
+  denyWrite(tool: string, place: ResolvedPath): Deny | undefined;
+  askRead(tool: string, place: ResolvedPath): Ask | undefined;
+  askWrite(tool: string, place: ResolvedPath): Ask | undefined;
   allow(rules: Rule[]): Promise<void>;
 }
 
-interface Parts {
+interface PolicyDeps {
   workspace: string;
   denials: Rule[];
   sandbox: SandboxLayout | undefined;
@@ -38,14 +36,14 @@ interface Parts {
 /** Files there decide what git and pip run. */
 const RUNS_CODE = /(?:^|[\\/])(\.git|site-packages)(?:[\\/]|$)/i;
 
-export function placeOf(from: string, file: string): Place {
+export function placeOf(from: string, file: string): ResolvedPath {
   return { named: path.resolve(from, file), real: realPath(file, from) };
 }
 
-export async function createFilePolicy(settings: Settings, parts: Parts): Promise<FilePolicy> {
-  const { cwd, env, addDir = [] } = settings;
+export async function createFilePolicy(settings: Settings, parts: PolicyDeps): Promise<FilePolicy> {
+  const { cwd, env, userHome, addDir = [] } = settings;
   const { sandbox, isProtected } = parts;
-  const anchors = { cwd, userHome: env.HOME || os.homedir() };
+  const anchors = { cwd, userHome };
   const denials = await compilePathRules(parts.denials, anchors);
   const allowances: PathRule[] = [];
   const folders = [cwd, ...addDir.map((folder) => realPath(folder, cwd))];
@@ -55,12 +53,12 @@ export async function createFilePolicy(settings: Settings, parts: Parts): Promis
   const isInFolder = (real: string): boolean =>
     folders.some((folder) => isWithin(folder, real) && (!isWithin(home, real) || isWithin(home, folder)));
   const isInside = (real: string): boolean => isInFolder(real) || isWithin(workspace, real);
-  const shown = ({ real }: Place): string => (isWithin(cwd, real) ? path.relative(cwd, real) || '.' : real);
+  const shown = ({ real }: ResolvedPath): string => (isWithin(cwd, real) ? path.relative(cwd, real) || '.' : real);
 
-  const denial = (tools: string[], { named, real }: Place): PathRule | undefined =>
+  const denial = (tools: string[], { named, real }: ResolvedPath): PathRule | undefined =>
     denials.find((rule) => tools.includes(rule.tool) && (rule.covers(real) || (named !== real && rule.covers(named))));
   const bySandbox = (reason: string): Deny => ({ kind: 'deny', cause: 'rule', rule: '--sandbox', reason });
-  const ask = (tool: string, place: Place, reason: string): Ask => ({
+  const ask = (tool: string, place: ResolvedPath, reason: string): Ask => ({
     kind: 'ask',
     rule: `${tool}(${patternFor(place.real, cwd)})`,
     reason,
@@ -76,7 +74,7 @@ export async function createFilePolicy(settings: Settings, parts: Parts): Promis
   };
 
   /** A command meets the sandbox itself, and what it does to a protected file is found afterwards. */
-  function denyWriteByFileTool(place: Place): Deny | undefined {
+  function denyWriteByFileTool(place: ResolvedPath): Deny | undefined {
     if (isProtected(place.real)) {
       const reason = `${shown(place)} is protected, and the run fails if it changes. Do the job without changing it.`;
       return { kind: 'deny', cause: 'protected', rule: '--protect', reason };

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { realPath } from '../disk/real-path.ts';
+import { belowHome, realPath } from '../disk/real-path.ts';
 import { PATH_TOOLS, type Rule } from './rules.ts';
 
 export interface PathRule extends Rule {
@@ -7,7 +7,7 @@ export interface PathRule extends Rule {
   covers(file: string): boolean;
 }
 
-interface Anchors {
+export interface Anchors {
   cwd: string;
   userHome: string;
 }
@@ -26,7 +26,8 @@ export function patternFor(file: string, cwd: string): string {
 
 /** Each folder that the pattern may start from, with the rest of it. As in .gitignore, a bare name counts at any depth. */
 function readings(pattern: string, { cwd, userHome }: Anchors): [string, string][] {
-  if (/^~(\/|$)/.test(pattern)) return [[userHome, pattern.slice(2)]];
+  const inHome = belowHome(pattern);
+  if (inHome !== undefined) return [[userHome, inHome]];
   if (pattern.startsWith('//')) return [['/', pattern.slice(2)]];
   // Claude Code reads one slash as the project's root, and everyone else as the system's.
   if (pattern.startsWith('/')) return ['/', cwd].map((folder) => [folder, pattern.slice(1)]);

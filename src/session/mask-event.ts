@@ -1,5 +1,7 @@
 import type { EventBody, Replied } from '../core/events.ts';
-import type { ReplyBlock } from '../core/model.ts';
+import type { ReplyBlock } from '../core/reply.ts';
+import { RESULT_LIMIT } from '../core/tool.ts';
+import { clip } from '../text/cut.ts';
 import type { Mask } from '../text/mask.ts';
 
 /** The runner's own words and paths, which must work even where a secret happens to be part of one. */
@@ -7,6 +9,11 @@ const UNMASKED_FIELDS = new Set([
   ...['type', 'kind', 'agent', 'owner', 'task', 'call_id', 'state', 'started_as', 'stop_cause', 'status', 'cause'],
   ...['session_id', 'workspace', 'cwd', 'log', 'image', 'delivers', 'read', 'searched'],
 ]);
+
+/** Tools keep to the limit themselves, and add a few lines of their own. This catches one that does not. */
+const LONGEST_OUTPUT = RESULT_LIMIT + 1000;
+/** These are cut here, after masking, so that no half of a secret gets past. */
+const CUT_FIELDS: Partial<Record<EventBody['type'], string>> = { tool_result: 'text', check: 'output' };
 
 function maskValue(value: unknown, mask: Mask): unknown {
   if (typeof value === 'string') return mask.hide(value).toWellFormed();
@@ -37,5 +44,8 @@ export function maskEvent<Body extends EventBody>(body: Body, mask: Mask): { bod
   const fields = Object.entries(body)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => [key, UNMASKED_FIELDS.has(key) ? value : maskValue(value, mask)]);
-  return { body: Object.fromEntries(fields), breaksReasoning: false };
+  const masked = Object.fromEntries(fields);
+  const long = CUT_FIELDS[body.type];
+  if (long) masked[long] = clip(masked[long], LONGEST_OUTPUT);
+  return { body: masked, breaksReasoning: false };
 }

@@ -1,32 +1,26 @@
 // Loaded only with --mcp-config. It lends the MCP tools what other capabilities already have.
-import type { Model } from '../core/model.ts';
+import type { RunContext } from '../agent/capability.ts';
 import type { Tool } from '../core/tool.ts';
 import { readImage } from '../files/image.ts';
 import { readMcpConfig } from '../mcp/config.ts';
 import { variablesOf } from '../mcp/config-secrets.ts';
-import { createMcpTools, type McpSetup } from '../mcp/mcp-tools.ts';
+import { createMcpTools } from '../mcp/mcp-tools.ts';
 import { proxiesFor } from '../models/proxies.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
-import type { Equipment } from './equipment.ts';
-
-type RunParts = Pick<McpSetup, 'workspace' | 'mask' | 'signal' | 'warn'> & { equipment: Equipment; model: Model };
 
 export interface Mcp {
   /** What the servers are given. The secrets among it must be known before anything is recorded. */
   variables: Environment[];
-  start(parts: RunParts): Promise<Tool[]>;
+  start(context: RunContext): Promise<Tool[]>;
 }
 
 export async function prepareMcp(settings: Settings): Promise<Mcp> {
   const servers = await readMcpConfig(settings);
   return {
     variables: servers.flatMap(variablesOf),
-    start: ({ equipment: { launch, atClose }, model, ...parts }) =>
+    start: ({ model, ...context }) =>
       createMcpTools(servers, {
-        ...parts,
-        settings,
-        launch,
-        atClose,
+        ...context,
         readImage: model.takesImages ? readImage : undefined,
         proxiesFor: (url) => proxiesFor(url, settings.env),
       }),

@@ -1,45 +1,45 @@
 import { Agent } from '../agent/agent.ts';
+import type { RunContext } from '../agent/capability.ts';
 import { canReadFiles, NO_READER } from '../agent/cut-input.ts';
-import type { Engine } from '../agent/engine.ts';
 import { type AskApproval, createGate } from '../agent/gate.ts';
 import { type CheckLimits, createLimits } from '../agent/limits.ts';
-import { createOutcomeTool } from '../agent/report-outcome.ts';
 import { ChangeTracker } from '../checks/changes.ts';
-import { openChecks } from '../checks/checks.ts';
-import { createJudges } from '../checks/judges.ts';
+import type { Cleanup } from '../core/cleanup.ts';
 import { UsageError } from '../core/errors.ts';
 import { FORMAT_VERSION, type Note } from '../core/events.ts';
+import type { Model } from '../core/model.ts';
+import type { Tool } from '../core/tool.ts';
 import { VERSION } from '../core/version.ts';
-import { createFileTools } from '../files/file-tools.ts';
-import { readInstructions } from '../git/instructions.ts';
-import { createAgentTool } from '../helpers/agent-tool.ts';
 import { HelperWait } from '../helpers/helper-wait.ts';
 import { openModel } from '../models/open-model.ts';
-import { recordSecretPrints } from '../reports/stored/secret-prints.ts';
+import { recordSecretHashes } from '../reports/stored/secret-hashes.ts';
 import { createApprovals } from '../safety/approvals.ts';
 import { findSecrets } from '../safety/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
-import { createBashTool } from '../shell/bash-tool.ts';
 import { TaskTable } from '../tasks/task-table.ts';
-import { createTaskTools } from '../tasks/task-tools.ts';
 import { openTranscript } from '../workspace/transcript.ts';
-import { TASKS_FOLDER, type Workspace } from '../workspace/workspace.ts';
-import { type Equipment, openEquipment } from './equipment.ts';
+import { logFile, TASKS_FOLDER, type Workspace } from '../workspace/workspace.ts';
+import { openCapabilities } from './capabilities.ts';
 import { EventStream, type Listener } from './event-stream.ts';
-import type { Mcp } from './mcp-setup.ts';
+import { openProcesses } from './processes.ts';
 import { readPast, removeOldReports } from './resume.ts';
 import type { Session } from './session.ts';
 import { writeSystemPrompts } from './system-prompt.ts';
-import { chooseTools } from './toolbox.ts';
+import { fillToolbox } from './toolbox.ts';
 
 export interface SessionSetup {
   settings: Settings;
   workspace: Workspace;
+  /** When the run began, by `performance.now()`. */
+  startedAt: number;
   /** Aborted, with the error that says why, when the run must end. */
   ending: AbortController;
   /** Aborted when work must stop. That is at the ending, or just before the deadline. */
   work: AbortSignal;
+  /** Takes all that the session opens. */
+  cleanup: Cleanup;
   listener: Listener;
+  customTools?: Tool[];
   /** Whether some input is too large to be shown whole. */
   hasCutInput?: boolean;
   /** A limit that this run shares with others. */
@@ -51,96 +51,61 @@ export interface SessionSetup {
 
 /** Wires model, tools, tasks and workspace together. Bad settings throw before anything is recorded. */
 export async function openSession(setup: SessionSetup): Promise<Session> {
-  const { settings, workspace, ending } = setup;
+  const { settings, ending, work: signal, cleanup, ask, onText, customTools = [] } = setup;
+  const { id, folder: workspace } = setup.workspace;
+  const isUnattended = ask === undefined;
   const onFailure = (error: unknown): void => ending.abort(error);
   const mcp = settings.mcpConfig && (await (await import('./mcp-setup.ts')).prepareMcp(settings));
   const secrets = await findSecrets(settings, mcp?.variables);
-  const stream = new EventStream(secrets.mask, onFailure);
-  const equipment = await openEquipment({
-    settings,
-    workspace: workspace.folder,
-    secrets,
-    emit: stream.emit,
-    onFailure,
-  });
-  try {
-    return await assemble(setup, stream, equipment, mcp);
-  } catch (error) {
-    await equipment.close();
-    throw error;
-  }
-}
-
-async function assemble(setup: SessionSetup, stream: EventStream, equipment: Equipment, mcp?: Mcp): Promise<Session> {
-  const { settings, work: signal, ask, onText } = setup;
-  const { id, folder: workspace } = setup.workspace;
+  const stream = new EventStream(secrets.mask, setup.startedAt, onFailure);
   const { emit, run, mask, follow } = stream;
-  const { spawn } = equipment.containment;
-  const isUnattended = ask === undefined;
   const note = (level: Note['level'], text: string): void => void emit({ type: 'note', level, text });
   const warn = (text: string): void => note('warning', text);
+  const processes = await openProcesses({ settings, workspace, secrets, warn, onFailure, cleanup });
+  const { containment, shell, git, launch, runCommand, atClose } = processes;
+  const { spawn } = containment;
 
   const past = readPast(workspace);
-  const tasks = new TaskTable({ emit, run, workspace, lastNumber: past.lastTaskNumber });
+  const nameLog = (task: string): string => logFile(workspace, task);
+  const tasks = new TaskTable({ emit, run, nameLog, lastNumber: past.lastTaskNumber });
   const wait = new HelperWait(tasks, emit, isUnattended ? settings.backgroundWait : Infinity);
-  const model = await openModel(settings, { note, spawn, run });
-  const expectModel =
-    settings.expectModel && !settings.replay
-      ? await openModel({ ...settings, model: settings.expectModel }, { note, spawn, run })
-      : model;
-  createLimits(settings, expectModel, run, isUnattended);
+  const changes = new ChangeTracker(settings, { emit, workspace, signal, git });
+  const model = await openModel(settings, { note, spawn, run, cleanup });
   const ownLimit = createLimits(settings, model, run, isUnattended);
-  const checkLimits: CheckLimits = (turns) => setup.sharedLimit?.(turns) ?? ownLimit(turns);
-  const stopCommands = (): Promise<void> => tasks.stop(tasks.all(), 'checks');
-  const { runCommand } = equipment;
-  const checks = await openChecks(settings, { emit, run, workspace, mask, runCommand, stopCommands, signal });
+  const context: RunContext = {
+    ...{ settings, workspace, run, signal, isUnattended, model, emit, mask, tasks, warn, follow },
+    ...{ spawn, launch, git, runCommand, atClose },
+    beforeChange: changes.beforeChange,
+    checkLimits: (turns) => setup.sharedLimit?.(turns) ?? ownLimit(turns),
+    async openModel(name: string): Promise<Model> {
+      const other = await openModel({ ...settings, model: name }, { note, spawn, run, cleanup });
+      // Throws where a budget could not be kept with it.
+      createLimits(settings, other, run, isUnattended);
+      return other;
+    },
+    gate: (call) => gate(call),
+    mayRead: (file) => approvals.mayRead(file),
+    roles: () => roles,
+  };
 
-  const changes = new ChangeTracker(settings, { emit, workspace, signal });
-
-  const mayRead = (file: string): boolean => approvals.mayRead(file);
-  const workTools = [
-    createBashTool({ shell: equipment.shell, tasks, mask, timeoutMs: settings.commandTimeout }),
-    ...createTaskTools({ tasks, mask, commandTimeoutMs: settings.commandTimeout, countWait: wait.count }),
-    ...createFileTools({ cwd: settings.cwd, mask, takesImages: model.takesImages, mayRead, spawn }),
-    ...((await mcp?.start({ equipment, model, workspace, mask, signal, warn })) ?? []),
-  ];
-  const outcomeTool = createOutcomeTool(emit, isUnattended && !settings.jsonSchema);
-  const toolNames = [...[...workTools, outcomeTool, ...checks.mainTools].map(({ spec }) => spec.name), 'Agent'];
-  const isOffered = chooseTools(settings.tools, toolNames, warn);
-  const approvals = await createApprovals(settings, { workspace, toolNames, warn, isProtected: checks.isProtected });
+  const capabilities = await openCapabilities(context, { shell, wait, mcp, customTools });
+  const toolbox = fillToolbox(capabilities, context);
+  const isProtected = (file: string): boolean => capabilities.some((each) => each.isProtected?.(file));
+  const approvals = await createApprovals(settings, { workspace, git, toolNames: toolbox.names, warn, isProtected });
   const gate = createGate({ approvals, tasks, emit, ask });
-  const engine: Engine = { model, emit, mask, tasks, checkLimits, gate, beforeChange: changes.beforeChange };
-
-  const system = await writeSystemPrompts(settings, {
-    isUnattended,
-    approvals: approvals.briefing(),
-    checks: checks.briefing,
-    instructions: await readInstructions(settings),
-  });
-  const helperTools = [...workTools.filter(isOffered), createOutcomeTool(emit, true), ...checks.helperTools];
-  const agentTool = createAgentTool(
-    { engine, run, system: system.helper, tools: helperTools, follow },
-    wait,
-    settings.maxHelpers,
-  );
-  const tools = [...[...workTools, agentTool].filter(isOffered), outcomeTool, ...checks.mainTools];
-  const readTools = tools.filter(({ spec }) => ['Read', 'Glob', 'Grep'].includes(spec.name));
-  const judges = createJudges({
-    engine,
-    follow,
-    signal,
-    run,
-    expectations: settings.expect ?? [],
-    expectModel,
-    readTools,
-  });
-  if (setup.hasCutInput && !canReadFiles(tools))
+  const system = await writeSystemPrompts(context, approvals.briefing(), capabilities);
+  const roles = {
+    main: { system: system.main, tools: toolbox.main },
+    helper: { system: system.helper, tools: toolbox.helper },
+  };
+  if (setup.hasCutInput && !canReadFiles(toolbox.main)) {
     throw new UsageError(`The input is too large to be shown whole, and ${NO_READER}`);
+  }
 
   signal.throwIfAborted();
   removeOldReports(workspace);
-  recordSecretPrints(workspace, mask);
-  stream.listen(openTranscript(workspace));
+  recordSecretHashes(workspace, mask);
+  stream.listen(openTranscript(workspace, cleanup));
   stream.listen((event) => tasks.onEvent(event));
   stream.listen((event) => changes.onEvent(event));
   stream.listen(setup.listener);
@@ -154,7 +119,7 @@ async function assemble(setup: SessionSetup, stream: EventStream, equipment: Equ
     pid: process.pid,
     model: model.name,
     mode: settings.mode,
-    tools: tools.map(({ spec }) => spec.name),
+    tools: toolbox.main.map(({ spec }) => spec.name),
     interactive: !isUnattended,
     auto_continue: settings.backgroundAutoContinue,
     needs_outcome: isUnattended && model.recording?.needsOutcome !== false,
@@ -163,34 +128,12 @@ async function assemble(setup: SessionSetup, stream: EventStream, equipment: Equ
   });
   const { conversation, lostTasks } = past;
   follow('main', (event) => conversation.apply(event));
-  const main = new Agent(engine, {
-    id: 'main',
-    system: system.main,
-    tools,
-    conversation,
-    isAnswered: checks.isAnswered,
-    onText,
-  });
+  const main = new Agent(context, { id: 'main', ...roles.main, conversation, onText });
   if (lostTasks.size > 0) {
     main.tell(
       'guidance',
       `[These tasks stopped with the earlier run: ${[...lostTasks].join(', ')}. Logs: ${workspace}/${TASKS_FOLDER} ]`,
     );
   }
-  return {
-    settings,
-    workspace,
-    run,
-    emit,
-    mask,
-    main,
-    tasks,
-    wait,
-    approvals,
-    checks,
-    changes,
-    judges,
-    model,
-    equipment,
-  };
+  return { ...context, main, wait, approvals, capabilities, changes, processes };
 }

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Conversation } from '../agent/conversation.ts';
+import type { Cleanup } from '../core/cleanup.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Event, TaskId } from '../core/events.ts';
+import type { Event } from '../core/events.ts';
+import type { TaskId } from '../core/ids.ts';
 import { foldRun } from '../core/run.ts';
 import type { Settings } from '../settings/settings.ts';
 import { isLive } from '../workspace/liveness.ts';
@@ -19,7 +21,7 @@ import {
   workspacesFolder,
 } from '../workspace/workspace.ts';
 
-export interface SessionPlace extends Workspace {
+export interface ChosenWorkspace extends Workspace {
   /** Whether it holds nothing but this run, and can go if the run never starts. */
   isNew: boolean;
 }
@@ -55,16 +57,19 @@ function copyRecord(from: string, to: string): void {
 }
 
 /** A new workspace, or the one to resume. An exported folder stays as it is, and its transcript is carried on in a new one. */
-export async function chooseWorkspace(settings: Settings, home: string): Promise<SessionPlace> {
+export async function chooseWorkspace(settings: Settings, cleanup: Cleanup): Promise<ChosenWorkspace> {
+  const { home } = settings;
   if (settings.resume && settings.continue) throw new UsageError('Give --resume or --continue, not both.');
-  const earlier = settings.resume ? findRun(home, settings.resume) : settings.continue && latestIn(home, settings.cwd);
+  const earlier = settings.resume
+    ? findRun(settings, settings.resume)
+    : settings.continue && latestIn(home, settings.cwd);
   if (earlier && path.dirname(earlier) === workspacesFolder(home)) {
     const id = path.basename(earlier);
     if (isLive(foldRun(readTranscript(earlier)), earlier)) {
       throw new UsageError(`The run ${id} is still going. Wait for it to end, or stop it, before you carry it on.`);
     }
     // Two runs may resume at the same moment, when neither is in the transcript yet.
-    await (await import('../workspace/lock.ts')).takeLock(home, `workspace ${id}`);
+    cleanup.add(await (await import('../workspace/lock.ts')).takeLock(settings, `workspace ${id}`));
     return { id, folder: earlier, isNew: false };
   }
   const workspace = createWorkspace(home);

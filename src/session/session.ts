@@ -1,39 +1,24 @@
 import type { Agent } from '../agent/agent.ts';
+import type { Capability, RunContext } from '../agent/capability.ts';
 import type { ChangeTracker } from '../checks/changes.ts';
-import type { Checks } from '../checks/checks.ts';
-import type { Judges } from '../checks/judges.ts';
 import { endingOf } from '../core/errors.ts';
-import type { Emit } from '../core/events.ts';
-import type { Model } from '../core/model.ts';
-import type { Run } from '../core/run.ts';
 import { waitFor } from '../core/time.ts';
 import type { HelperWait } from '../helpers/helper-wait.ts';
 import { prepareExport, writeReports } from '../reports/write-reports.ts';
 import type { Approvals } from '../safety/approvals.ts';
-import type { Settings } from '../settings/settings.ts';
-import type { TaskTable } from '../tasks/task-table.ts';
-import type { Mask } from '../text/mask.ts';
-import type { Equipment } from './equipment.ts';
+import type { Processes } from './processes.ts';
 
 /** Time for stopped work to record its results, once its processes are gone. */
 const LAST_RESULTS_MS = 300;
 
 /** A run that has started. Both front ends drive one of these. */
-export interface Session {
-  settings: Settings;
-  workspace: string;
-  run: Run;
-  emit: Emit;
-  mask: Mask;
+export interface Session extends RunContext {
   main: Agent;
-  tasks: TaskTable;
   wait: HelperWait;
   approvals: Approvals;
-  checks: Checks;
+  capabilities: Capability[];
   changes: ChangeTracker;
-  judges: Judges;
-  model: Model;
-  equipment: Equipment;
+  processes: Processes;
 }
 
 export function recordFault({ emit, run }: Session, error: unknown): void {
@@ -53,26 +38,27 @@ export async function saveReports(session: Session, isHurried: () => boolean): P
 
 /**
  * The one way to end: stops everything, gives the last verdicts and writes the reports. `work` is what the front end
- * last asked of the agent, and `ending` holds the error that cut the run short, if one did. `cutOff` ends the checks.
+ * last asked of the agent, and `ending` holds the error that cut the run short, if one did. `hardDeadline` ends the checks.
  */
 export async function closeSession(
   session: Session,
   work: Promise<unknown>,
   ending: AbortSignal,
-  cutOff?: AbortSignal,
+  hardDeadline?: AbortSignal,
 ): Promise<void> {
-  const { tasks, equipment, checks, emit } = session;
+  const { tasks, processes, capabilities, emit, warn } = session;
   const fault = (error: unknown): void => recordFault(session, error);
-  const closed = equipment.close().catch(fault);
+  const closed = processes.endWork().catch(fault);
   const stopped = tasks.stop(tasks.live(), 'exit');
   await closed;
   await waitFor(Promise.allSettled([work, stopped]), LAST_RESULTS_MS);
   for (const task of tasks.live()) task.abandon();
   if (!ending.aborted) await session.changes.update();
-  await checks.finish(ending.aborted, cutOff).catch(fault);
+  for (const each of capabilities) await each.finish?.(ending.aborted, hardDeadline).catch(fault);
+  await processes.close().catch(fault);
   const wasCutShort = ending.aborted;
   if (wasCutShort) fault(ending.reason);
-  prepareExport(session.settings, (text) => emit({ type: 'note', level: 'warning', text }));
+  prepareExport(session.settings, warn);
   emit({ type: 'run_ended' });
   await saveReports(session, () => ending.aborted);
   if (wasCutShort || !ending.aborted) return;

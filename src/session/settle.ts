@@ -1,5 +1,4 @@
 import { looseEnds } from '../core/loose-ends.ts';
-import { hasFinished } from '../core/outcome.ts';
 import { headline } from '../tasks/notices.ts';
 import { closingMessage } from './closing-message.ts';
 import type { Session } from './session.ts';
@@ -22,17 +21,6 @@ function needsClosing({ run, model, settings }: Session): boolean {
   // With a schema, the reminder to call StructuredOutput asks for the outcome.
   if (reported?.done === false || (settings.jsonSchema && !run.structured)) return false;
   return !reported?.isCurrent || looseEnds(run).some(({ isShown, isConfirmed }) => !isShown && !isConfirmed);
-}
-
-/** A yes that nothing checks, given right after work that failed or found nothing. */
-function needsSecondOpinion({ run, settings }: Session): boolean {
-  const isChecked = settings.verify || settings.expect;
-  return (
-    !isChecked &&
-    run.start?.needs_outcome === true &&
-    run.claim.setbacks.length > 0 &&
-    hasFinished({ ...run, hasEnded: true })
-  );
 }
 
 /** Lets the agent work until it answers. Returns false where it only replied to a closing message. */
@@ -64,17 +52,22 @@ async function conclude(session: Session, signal: AbortSignal): Promise<void> {
   }
 }
 
+/** The first feedback that a capability has on the answer. */
+async function review({ capabilities }: Session): Promise<string | undefined> {
+  for (const each of capabilities) {
+    const feedback = await each.review?.();
+    if (feedback !== undefined) return feedback;
+  }
+  return undefined;
+}
+
 /** Works until an answer is settled: helpers waited for, the outcome given, and checks passed or spent. */
 export async function settle(session: Session, signal: AbortSignal): Promise<void> {
-  const { main, checks, changes, judges } = session;
   for (;;) {
     await conclude(session, signal);
-    if (session.settings.verify) await changes.beforeChange();
-    const feedback = await checks.review(judges.checkExpectations);
+    const feedback = await review(session);
     signal.throwIfAborted();
-    if (feedback === undefined) break;
-    main.tell('guidance', `${feedback}\n\n[${WHOLE_ANSWER}]`);
+    if (feedback === undefined) return;
+    session.main.tell('guidance', `${feedback}\n\n[${WHOLE_ANSWER}]`);
   }
-  await changes.update();
-  if (needsSecondOpinion(session)) await judges.askSecondOpinion();
 }

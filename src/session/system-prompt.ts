@@ -1,4 +1,4 @@
-import type { Settings } from '../settings/settings.ts';
+import type { Capability, RunContext } from '../agent/capability.ts';
 import { readUserFile } from '../settings/user-files.ts';
 
 const UNATTENDED = `You are BoldCreate, a coding agent at work unattended in a script or a CI job. Nobody is watching and nobody can answer a question: decide, and do the whole job.
@@ -23,32 +23,25 @@ const CONDUCT = `- Check before you claim. Run the tests, the scanner or the bui
 const HELPERS_ARE_AWAITED =
   '- If only helpers are left to wait for, say so and end your turn. You will go on with their results.';
 
-export interface PromptParts {
-  isUnattended: boolean;
-  /** What needs no approval. */
-  approvals: string;
-  /** What the checks hold the main agent to. */
-  checks: string;
-  /** AGENTS.md and its like. */
-  instructions: string;
-}
-
+/** `approvals` says what needs none. */
 export async function writeSystemPrompts(
-  settings: Settings,
-  parts: PromptParts,
+  { settings, isUnattended }: RunContext,
+  approvals: string,
+  capabilities: Capability[],
 ): Promise<{ main: string; helper: string }> {
   const file = settings.appendSystemPromptFile;
   const added = [settings.appendSystemPrompt, file && (await readUserFile(file, '--append-system-prompt-file'))];
   const folders = settings.addDir?.length ? ` Further folders: ${settings.addDir.join(', ')}.` : '';
   const place = `Working folder: ${settings.cwd} (${process.platform}).${folders} Today is ${new Date().toISOString().slice(0, 10)}.`;
-  const instructions = parts.instructions && `The project's own instructions:\n\n${parts.instructions}`;
+  const shared = capabilities.map(({ prompt }) => prompt);
+  const forMain = capabilities.map(({ mainPrompt }) => mainPrompt);
   const join = (...sections: (string | undefined)[]): string =>
-    [...sections, instructions, ...added].filter((section) => section?.trim()).join('\n\n');
+    [...sections, ...shared, ...added].filter((section) => section?.trim()).join('\n\n');
   const unattended = settings.jsonSchema ? UNATTENDED_ROLE : UNATTENDED;
-  const role = parts.isUnattended ? unattended : ATTENDED;
+  const role = isUnattended ? unattended : ATTENDED;
   const awaited = settings.backgroundAutoContinue ? `\n${HELPERS_ARE_AWAITED}` : '';
   return {
-    main: join(settings.systemPrompt ?? `${role}\n\n${CONDUCT}${awaited}`, place, parts.approvals, parts.checks),
-    helper: join(HELPER, CONDUCT, place, parts.approvals),
+    main: join(settings.systemPrompt ?? `${role}\n\n${CONDUCT}${awaited}`, place, approvals, ...forMain),
+    helper: join(HELPER, CONDUCT, place, approvals),
   };
 }

@@ -1,10 +1,15 @@
+import type { Capability, RunContext } from '../agent/capability.ts';
+import { UsageError } from '../core/errors.ts';
 import type { Tool } from '../core/tool.ts';
 
 /** Claude Code's names for the same tools. */
 const ALIASES: Record<string, string> = { task: 'agent', killshell: 'taskstop', bashoutput: 'taskoutput' };
 
+/** The run's verdict depends on these, so --tools cannot leave them out. */
+const ALWAYS_OFFERED = ['ReportOutcome', 'ReportFinding', 'StructuredOutput'];
+
 /** Which tools --tools leaves. One that we lack is a warning, so that a list written for another runner still works. */
-export function chooseTools(
+function chooseTools(
   listed: string[] | undefined,
   known: string[],
   warn: (text: string) => void,
@@ -19,5 +24,22 @@ export function chooseTools(
   for (const word of words?.filter((each) => !known.some((name) => names(keyOf(each), name))) ?? []) {
     warn(`--tools names ${word}, which is no tool here. The tools are ${known.join(', ')}.`);
   }
-  return ({ spec }) => keys.some((key) => names(key, spec.name));
+  return ({ spec }) => ALWAYS_OFFERED.includes(spec.name) || keys.some((key) => names(key, spec.name));
+}
+
+interface Toolbox {
+  main: Tool[];
+  helper: Tool[];
+  /** Of all tools, offered or not. */
+  names: string[];
+}
+
+export function fillToolbox(capabilities: Capability[], { settings, warn }: RunContext): Toolbox {
+  const main = capabilities.flatMap(({ tools = [], mainTools = [] }) => [...tools, ...mainTools]);
+  const helper = capabilities.flatMap(({ tools = [], helperTools = [] }) => [...tools, ...helperTools]);
+  const names = main.map(({ spec }) => spec.name);
+  const twice = names.find((name, at) => names.indexOf(name) !== at);
+  if (twice) throw new UsageError(`Two tools are named ${twice}. Give yours another name.`);
+  const isOffered = chooseTools(settings.tools, names, warn);
+  return { main: main.filter(isOffered), helper: helper.filter(isOffered), names };
 }

@@ -6,11 +6,11 @@ import {
   count,
   duration,
   durationOrZero,
+  filePath,
   type Kind,
   oneOf,
   onOff,
   orNone,
-  place,
   shard,
   someText,
 } from './values.ts';
@@ -40,7 +40,8 @@ const AGENT = ['print', 'interactive'] as const;
 const ALL_RUNS = ['print', 'interactive', 'batch'] as const;
 const WITH_DOCTOR = [...ALL_RUNS, 'doctor'] as const;
 const REPORTING = ['print', 'batch', 'inspect'] as const;
-const FILE = place('FILE');
+const FILE = filePath('FILE', 'input');
+const OUTPUT = filePath('FILE', 'output');
 
 // biome-ignore format: a table reads best at one row an option
 export const OPTIONS = {
@@ -67,7 +68,7 @@ export const OPTIONS = {
   allowedTools: { group: 'Approvals', kind: anyText('RULE...'), commands: AGENT, list: 'words', stored: true, help: 'Calls that need no approval, such as Edit or "Bash(npm test:*)"' },
   disallowedTools: { group: 'Approvals', kind: anyText('RULE...'), commands: AGENT, list: 'words', stored: true, help: 'Calls that are refused in every mode' },
   tools: { group: 'Approvals', kind: anyText('NAME...'), commands: AGENT, list: 'words', help: 'Offer only these tools' },
-  addDir: { group: 'Approvals', kind: place('DIR'), commands: AGENT, list: 'words', help: 'Treat more folders like the working folder' },
+  addDir: { group: 'Approvals', kind: filePath('DIR', 'input'), commands: AGENT, list: 'words', help: 'Treat more folders like the working folder' },
   permissionMode: { group: 'Approvals', kind: oneOf('MODE', ['default', 'dontAsk', 'acceptEdits', 'bypassPermissions']), commands: AGENT, help: "Claude Code's modes, mapped to --mode and rules" },
   dangerouslySkipPermissions: { group: 'Approvals', kind: onOff, commands: AGENT, help: 'The same as --mode auto' },
   sandbox: { group: 'Approvals', kind: onOff, commands: WITH_DOCTOR, stored: true, help: 'Confine commands and file tools: no network, no writes outside the folder' },
@@ -81,7 +82,7 @@ export const OPTIONS = {
   verifyAttempts: { group: 'Checks', kind: count, commands: PRINT, default: '3', help: 'How many times the checks may run' },
   verifyTimeout: { group: 'Checks', kind: orNone(duration), commands: PRINT, default: '30m', help: 'The time limit of one --verify command' },
   protect: { group: 'Checks', kind: someText('GLOB'), commands: PRINT, list: 'repeated', help: 'Paths that the run must not change' },
-  patch: { group: 'Checks', kind: FILE, commands: PRINT, help: 'Write what the run changed, for git apply' },
+  patch: { group: 'Checks', kind: OUTPUT, commands: PRINT, help: 'Write what the run changed, for git apply' },
   jsonSchema: { group: 'Checks', kind: someText('JSON|FILE'), commands: PRINT, help: 'The answer is JSON that fits this schema' },
   findings: { group: 'Checks', kind: onOff, commands: PRINT, help: 'Let the agent report findings' },
   failOn: { group: 'Checks', kind: oneOf('SEVERITY', SEVERITIES), commands: PRINT, help: 'Fail on a finding at or above this severity' },
@@ -100,10 +101,10 @@ export const OPTIONS = {
   backgroundAutoContinue: { group: 'Limits', kind: onOff, commands: [], stored: true, default: 'true', help: 'Whether a notice starts a model turn' },
 
   outputFormat: { group: 'Output', kind: oneOf('FORMAT', ['text', 'json', 'stream-json']), commands: REPORTING, default: 'text', help: 'What goes to stdout' },
-  outputDir: { group: 'Output', kind: place('DIR'), commands: [...ALL_RUNS, 'inspect'], help: 'Export all evidence, masked, with an HTML report' },
-  junit: { group: 'Output', kind: FILE, commands: [...ALL_RUNS, 'inspect'], help: 'Also write the JUnit report here' },
-  sarif: { group: 'Output', kind: FILE, commands: PRINT, help: 'Write findings as SARIF' },
-  codeQuality: { group: 'Output', kind: FILE, commands: PRINT, help: 'Write findings as GitLab Code Quality' },
+  outputDir: { group: 'Output', kind: filePath('DIR', 'output'), commands: [...ALL_RUNS, 'inspect'], help: 'Export all evidence, masked, with an HTML report' },
+  junit: { group: 'Output', kind: OUTPUT, commands: [...ALL_RUNS, 'inspect'], help: 'Also write the JUnit report here' },
+  sarif: { group: 'Output', kind: OUTPUT, commands: PRINT, help: 'Write findings as SARIF' },
+  codeQuality: { group: 'Output', kind: OUTPUT, commands: PRINT, help: 'Write findings as GitLab Code Quality' },
   verbose: { group: 'Output', kind: onOff, commands: REPORTING, help: 'Say more' },
   quiet: { group: 'Output', kind: onOff, commands: ['print', 'batch'], short: 'q', help: 'Say nothing on stderr unless the run falls short' },
 
@@ -125,7 +126,7 @@ type ValueOf<O> = O extends { kind: Kind<infer T> }
       : T | undefined
   : never;
 
-/** Durations are in milliseconds, paths are absolute, and a lifted limit is Infinity. */
+/** Durations are in milliseconds, paths are absolute, outputs are pinned, and a lifted limit is Infinity. */
 export type OptionValues = { -readonly [Key in OptionKey]: ValueOf<(typeof OPTIONS)[Key]> };
 
 export const optionEntries = Object.entries(OPTIONS) as [OptionKey, Option][];

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
+import { pin } from '../disk/output-file.ts';
+import { expandHome, userHomeOf } from '../disk/real-path.ts';
 import { readEnvFile } from './env-file.ts';
 import { flagName, type Option, type OptionKey, type OptionValues, optionEntries } from './options.ts';
 import { readStoredSettings } from './stored-settings.ts';
@@ -12,24 +13,33 @@ export type Environment = Record<string, string | undefined>;
 /** Options as a user wrote them, one text for each use. */
 export type RawOptions = Partial<Record<OptionKey, string[]>>;
 
+/** Where a run is started: by the command, its process's own folder and variables. */
+export interface Host {
+  cwd: string;
+  env: Environment;
+}
+
 export interface Settings extends OptionValues {
   /** The real path of the working folder. */
   cwd: string;
+  /** What `~` stands for. */
+  userHome: string;
   /** BOLDCREATE_HOME, which may not exist yet. */
   home: string;
   isDefaultHome: boolean;
-  /** The process's variables over those of the env files. It holds the model keys. */
+  /** The host's variables over those of the env files. It holds the model keys. */
   env: Environment;
   /** The env files that were read, which hold secrets even where the environment overrides them. */
   envFiles: Environment[];
 }
 
 /** `source` is the flag, variable or key as the user knows it. */
-export function parseOption({ kind, list }: Option, texts: string[], source: string): unknown {
+export function parseOption({ kind, list }: Option, texts: string[], source: string, cwd: string = path.sep): unknown {
   const values = texts.map((text) => {
     const value = kind.parse(text);
     if (value === undefined) throw new UsageError(`${source} must be ${kind.expects}, not ${JSON.stringify(text)}.`);
-    return value;
+    if (!kind.path) return value;
+    return kind.path === 'output' ? pin(path.resolve(cwd, text)) : path.resolve(cwd, text);
   });
   return list ? values : values.at(-1);
 }
@@ -49,36 +59,40 @@ function mapPermissionFlags(values: OptionValues, flags: RawOptions): void {
   if (permissionMode === 'acceptEdits') values.allowedTools = [...(values.allowedTools ?? []), 'Edit', 'Write'];
 }
 
-function findWorkingFolder(): string {
+function findWorkingFolder(cwd: string): string {
   try {
-    return fs.realpathSync.native('.');
+    return fs.realpathSync.native(`${cwd}/`);
   } catch (error) {
-    throw new UsageError(`Cannot use the working folder: ${describeFileError(error)}. Change to another folder.`);
+    throw new UsageError(
+      `Cannot use the working folder${cwd === '.' ? '' : ` ${cwd}`}: ${describeFileError(error)}. Change to another folder.`,
+    );
   }
 }
 
 /** Flags win over the environment, then --dotenv, then the home's .env, then its settings.json. Stored lists add up. */
-export async function loadSettings(flags: RawOptions, processEnv: Environment = process.env): Promise<Settings> {
-  const cwd = findWorkingFolder();
+export async function loadSettings(flags: RawOptions, host: Host): Promise<Settings> {
+  const cwd = findWorkingFolder(host.cwd);
   const dotenv = flags.dotenv?.at(-1);
-  const envFiles = dotenv ? [await readEnvFile(dotenv, '--dotenv')] : [];
-  const chosenHome = processEnv.BOLDCREATE_HOME || envFiles[0]?.BOLDCREATE_HOME;
-  const home = path.resolve(chosenHome?.replace(/^~(?=\/|$)/, os.homedir) || path.join(os.homedir(), '.boldcreate'));
+  const envFiles = dotenv ? [await readEnvFile(path.resolve(cwd, dotenv), '--dotenv')] : [];
+  const chosenHome = host.env.BOLDCREATE_HOME || envFiles[0]?.BOLDCREATE_HOME;
+  const userHome = userHomeOf(host.env);
+  const home = path.resolve(cwd, expandHome(chosenHome || '~/.boldcreate', userHome));
   const homeEnvFile = path.join(home, '.env');
   if (fs.existsSync(homeEnvFile)) envFiles.push(await readEnvFile(homeEnvFile, 'The env file'));
-  const env = mergeEnvironments([processEnv, ...envFiles]);
+  const env = mergeEnvironments([host.env, ...envFiles]);
   const storedFile = path.join(home, 'settings.json');
   const stored = fs.existsSync(storedFile) ? await readStoredSettings(storedFile) : {};
 
   const resolve = (key: OptionKey, option: Option): unknown => {
     const variable = option.variable && env[option.variable];
     const flag = flags[key];
-    if (flag) return parseOption(option, option.list ? [...(stored[key] ?? []), ...flag] : flag, `--${flagName(key)}`);
+    if (flag)
+      return parseOption(option, option.list ? [...(stored[key] ?? []), ...flag] : flag, `--${flagName(key)}`, cwd);
     if (option.variable && variable) return parseOption(option, [variable], option.variable);
     const rest = stored[key] ?? (option.default === undefined ? undefined : [option.default]);
-    return rest && parseOption(option, rest, `"${key}" in ${storedFile}`);
+    return rest && parseOption(option, rest, `"${key}" in ${storedFile}`, cwd);
   };
   const values = Object.fromEntries(optionEntries.map(([key, option]) => [key, resolve(key, option)])) as OptionValues;
   mapPermissionFlags(values, flags);
-  return { ...values, cwd, home, isDefaultHome: !chosenHome, env, envFiles };
+  return { ...values, cwd, userHome, home, isDefaultHome: !chosenHome, env, envFiles };
 }

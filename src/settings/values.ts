@@ -1,5 +1,3 @@
-import path from 'node:path';
-
 /** A kind of value that an option takes. */
 export interface Kind<T> {
   /** Its name in help. A switch has none. */
@@ -7,6 +5,8 @@ export interface Kind<T> {
   /** Completes "must be …". */
   expects: string;
   choices?: readonly string[];
+  /** A path from the working folder, which the run reads or writes. */
+  path?: 'input' | 'output';
   /** Undefined for a text that is no such value. */
   parse(text: string): T | undefined;
 }
@@ -29,10 +29,11 @@ export const someText = (placeholder: string): Kind<string> => ({
   parse: (text) => text.trim() || undefined,
 });
 
-export const place = (placeholder: 'FILE' | 'DIR'): Kind<string> => ({
+export const filePath = (placeholder: 'FILE' | 'DIR', path: 'input' | 'output'): Kind<string> => ({
   placeholder,
+  path,
   expects: 'a path',
-  parse: (text) => (text ? path.resolve(text) : undefined),
+  parse: (text) => text || undefined,
 });
 
 export function oneOf<const Choice extends string>(placeholder: string, choices: readonly Choice[]): Kind<Choice> {

@@ -1,22 +1,17 @@
 import * as v from 'valibot';
-import { messageOf, ToolError } from '../core/errors.ts';
-import type { StopCause } from '../core/events.ts';
+import { defineTool } from '../core/define-tool.ts';
+import { stopCauseOf, ToolError } from '../core/errors.ts';
 import { waitFor } from '../core/time.ts';
-import { type CallContext, defineTool, type Tool, type ToolOutput } from '../core/tool.ts';
+import type { CallContext, Tool, ToolOutput } from '../core/tool.ts';
 import { describeState } from '../tasks/notices.ts';
-import type { Task, TaskResult } from '../tasks/task.ts';
+import type { Task } from '../tasks/task.ts';
 import type { TaskTable } from '../tasks/task-table.ts';
 import { recentOutput } from '../tasks/task-tools.ts';
 import { capWait } from '../tasks/timeouts.ts';
-import type { Mask } from '../text/mask.ts';
-import { runCommandTask } from './command-task.ts';
-import type { ShellRunner } from './shell-runner.ts';
+import { type CommandDeps, startCommand } from './command-task.ts';
 import { NO_OUTPUT } from './shown-output.ts';
 
-export interface BashSetup {
-  shell: ShellRunner;
-  tasks: TaskTable;
-  mask: Mask;
+export interface BashSetup extends CommandDeps {
   timeoutMs: number;
 }
 
@@ -27,11 +22,6 @@ const INPUT = {
   description: v.optional(v.string()),
 };
 type BashInput = v.InferOutput<v.ObjectSchema<typeof INPUT, undefined>>;
-
-/** A signal's reason is a stop's cause, or else the error that ends the run. */
-function stopCauseOf({ reason }: AbortSignal): StopCause {
-  return typeof reason === 'string' ? (reason as StopCause) : 'exit';
-}
 
 function refuseToStart(command: string, tasks: TaskTable): void {
   if (!command.trim()) throw new ToolError('Not run: command is empty.');
@@ -56,35 +46,17 @@ async function runBash(setup: BashSetup, input: BashInput, context: CallContext)
   const { shell, tasks, mask, timeoutMs } = setup;
   const { command, description, run_in_background: isBackground } = input;
   refuseToStart(command, tasks);
-  let output = '';
-  let onStart = (): void => {};
-  const started = new Promise<void>((resolve) => {
-    onStart = resolve;
-  });
-  const task = tasks.start(
+  const { task, started, output } = startCommand(
+    { shell, tasks, mask },
+    { command, isListed: context.isListed, isCheck: false },
     {
-      kind: 'command',
-      title: command,
       description,
       owner: context.agent,
       call_id: context.callId,
-      state: 'running',
       started_as: isBackground ? 'background' : 'foreground',
     },
-    async (self) => {
-      self.isLogNeeded = isBackground === true;
-      const result = await runCommandTask(self, { shell, mask, command, isListed: context.isListed, onStart }).catch(
-        (error): TaskResult => ({
-          state: self.signal.aborted ? 'stopped' : 'failed',
-          exit_code: null,
-          output: `It could not be run: ${messageOf(error)}`,
-        }),
-      );
-      output = result.output;
-      return result;
-    },
   );
-  await Promise.race([started, task.ended]);
+  await started;
   if (isBackground && task.isLive) {
     return { text: `Started ${task.id} in the background. A notice will tell its end.\nLog: ${task.log}` };
   }
@@ -94,7 +66,7 @@ async function runBash(setup: BashSetup, input: BashInput, context: CallContext)
   if (how === 'aborted') await task.stop(stopCauseOf(context.signal));
   else if (task.signal.aborted) await task.ended;
   else if (how === 'timeout' && /^\s*sleep(\s|$)/.test(command)) await task.stop('timeout');
-  if (!task.isLive) return { ...describeEnd(task, output + note), delivers: task.id };
+  if (!task.isLive) return { ...describeEnd(task, output() + note), delivers: task.id };
 
   task.change({ started_as: 'timed_out' });
   const moved =

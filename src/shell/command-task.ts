@@ -1,22 +1,38 @@
 import fs from 'node:fs';
+import { messageOf } from '../core/errors.ts';
 import type { Task, TaskResult } from '../tasks/task.ts';
+import type { TaskSpec, TaskTable } from '../tasks/task-table.ts';
 import { readExcerpt } from '../text/excerpt.ts';
 import type { Mask } from '../text/mask.ts';
 import type { OutputLog } from './output-log.ts';
 import type { CommandEnd, ShellRunner } from './shell-runner.ts';
 import { showOutput } from './shown-output.ts';
 
-export interface CommandJob {
+export interface CommandDeps {
   shell: ShellRunner;
+  tasks: TaskTable;
   mask: Mask;
-  command: string;
-  isListed: boolean;
-  /** Called once the process is there. */
-  onStart(): void;
 }
 
-async function judge(end: CommandEnd, { command, mask }: CommandJob, log: string): Promise<'done' | 'failed'> {
-  if (end.code !== 1) return end.code === 0 ? 'done' : 'failed';
+interface Command {
+  command: string;
+  isListed: boolean;
+  /** The runner's own: only exit 0 is a success, and the log is kept. */
+  isCheck: boolean;
+}
+
+type CommandJob = CommandDeps & Command;
+
+interface StartedCommand {
+  task: Task;
+  /** Resolves once the process is there, or could not be had. */
+  started: Promise<void>;
+  /** What there is to show of it, once the task has ended. */
+  output(): string;
+}
+
+async function judge(end: CommandEnd, { command, mask, isCheck }: CommandJob, log: string): Promise<'done' | 'failed'> {
+  if (end.code !== 1 || isCheck) return end.code === 0 ? 'done' : 'failed';
   const lastLine = readExcerpt(log, { whole: 2000, head: 0, tail: 2000 }, mask).text.trimEnd().split('\n').at(-1);
   // The shell gives 1 too, for a failed cd or redirection.
   if (lastLine?.startsWith(end.errorPrefix)) return 'failed';
@@ -34,8 +50,7 @@ function deleteWhenClosed(task: Task, output: OutputLog, shownBytes: number): vo
   });
 }
 
-/** The work of a command's task. */
-export async function runCommandTask(task: Task, job: CommandJob): Promise<TaskResult> {
+async function runCommandTask(task: Task, job: CommandJob, onStart: () => void): Promise<TaskResult> {
   const { pid, output, ended, stop } = await job.shell.start({
     command: job.command,
     log: task.log,
@@ -45,7 +60,7 @@ export async function runCommandTask(task: Task, job: CommandJob): Promise<TaskR
   });
   task.sweep = stop;
   task.change({ pid });
-  job.onStart();
+  onStart();
   if (task.signal.aborted) void stop();
   const end = await ended;
   const isStopped = task.signal.aborted;
@@ -55,12 +70,41 @@ export async function runCommandTask(task: Task, job: CommandJob): Promise<TaskR
     await output.drain();
   }
   const state = isStopped ? 'stopped' : await judge(end, job, task.log);
-  const shown = showOutput(task.log, state === 'done', job.mask);
+  const shown = showOutput(task.log, state === 'done' && !job.isCheck, job.mask);
   task.isLogNeeded ||= shown.namesLog;
   deleteWhenClosed(task, output, shown.bytes);
   const leftover =
-    output.isOpen && !isStopped
+    output.isOpen && !isStopped && !job.isCheck
       ? `\n[It left a process running until the run ends. TaskOutput and TaskStop take ${task.id}.]`
       : '';
   return { state, exit_code: end.code, signal: end.signal ?? undefined, output: shown.text + leftover };
+}
+
+/** Starts a command as a task. */
+export function startCommand(
+  deps: CommandDeps,
+  command: Command,
+  spec: Omit<TaskSpec, 'kind' | 'title' | 'state'>,
+): StartedCommand {
+  let output = '';
+  let onStart = (): void => {};
+  const started = new Promise<void>((resolve) => {
+    onStart = resolve;
+  });
+  const task = deps.tasks.start(
+    { kind: 'command', title: command.command, state: 'running', ...spec },
+    async (self) => {
+      self.isLogNeeded = spec.started_as === 'background' || command.isCheck;
+      const result = await runCommandTask(self, { ...deps, ...command }, onStart).catch(
+        (error): TaskResult => ({
+          state: self.signal.aborted ? 'stopped' : 'failed',
+          exit_code: null,
+          output: `It could not be run: ${messageOf(error)}`,
+        }),
+      );
+      output = result.output;
+      return result;
+    },
+  );
+  return { task, started: Promise.race([started, task.ended]), output: () => output };
 }

@@ -47,7 +47,7 @@ export class OutputLog {
         onread,
       } as net.SocketConstructorOpts).resume();
     } else this.#source = source.on('data', (chunk: Buffer) => this.#append(chunk, chunk.length));
-    this.#source.on('end', () => this.#close()).on('error', () => this.#close());
+    this.#source.on('end', () => this.close()).on('error', () => this.close());
   }
 
   /** Copies all that was written before the shell ended, without waiting for children that still hold the pipe. */
@@ -56,7 +56,7 @@ export class OutputLog {
     try {
       for (let reads = 0; this.#pipe && this.isOpen && reads < MOST_DRAIN_READS; reads++) {
         const size = fs.readSync(this.#pipe.reader, buffer);
-        if (size === 0) this.#close();
+        if (size === 0) this.close();
         else this.#append(buffer, size);
       }
     } catch (error) {
@@ -80,7 +80,7 @@ export class OutputLog {
     return true;
   }
 
-  #close(): void {
+  close(): void {
     if (!this.isOpen) return;
     this.isOpen = false;
     this.#source.destroy();

@@ -1,38 +1,31 @@
-import { ToolError } from '../core/errors.ts';
+import type { Emit } from '../core/events.ts';
+import { applyEvent, emptyRun } from '../core/run.ts';
 import type { RunCommand } from '../core/shell.ts';
 import { waitFor } from '../core/time.ts';
-import type { Mask } from '../text/mask.ts';
-import type { ShellRunner } from './shell-runner.ts';
-import { showOutput } from './shown-output.ts';
+import { TaskTable } from '../tasks/task-table.ts';
+import { type CommandDeps, startCommand } from './command-task.ts';
 
-/** What a shell gives for a command that it cannot run. */
-const CANNOT_RUN = 126;
-
-/** For the runner's own commands, such as --verify. Nothing that one starts outlives it. */
-export function createRunCommand(shell: ShellRunner, mask: Mask, nextLog: () => string): RunCommand {
-  const run: RunCommand = async (command, { timeoutMs, signal }) => {
-    const log = nextLog();
-    let isFlooding = false;
-    const running = await shell.start({
-      command,
-      log,
-      isListed: false,
-      onGrowth: () => {},
-      onOverflow: () => {
-        isFlooding = true;
-        void running.stop();
-      },
-    });
-    const how = await waitFor(running.ended, timeoutMs, signal);
-    await running.stop();
-    const { code } = await running.ended;
-    const exitCode = how === 'settled' && !isFlooding ? code : null;
-    const note = isFlooding ? '\n[Stopped because its output passed BOLDCREATE_MAX_LOG_MB.]' : '';
-    return { exitCode, timedOut: how === 'timeout', output: showOutput(log, false, mask).text + note };
+/**
+ * For the runner's own commands, such as --verify. Nothing that one starts outlives it. They are tasks in a table of
+ * their own, so that the agent cannot stop them and its task numbers do not depend on them.
+ */
+export function createRunCommand(deps: Omit<CommandDeps, 'tasks'>, nameLog: () => string): RunCommand {
+  return async (command, { timeoutMs, signal }) => {
+    const run = emptyRun(0);
+    const emit: Emit = (body) => {
+      const event = { ...body, at: 0 };
+      applyEvent(run, event);
+      return event;
+    };
+    const { task, output } = startCommand(
+      { ...deps, tasks: new TaskTable({ emit, run, nameLog, lastNumber: 0 }) },
+      { command, isListed: false, isCheck: true },
+      { owner: 'main', call_id: '', started_as: 'foreground' },
+    );
+    const timedOut = (await waitFor(task.ended, timeoutMs, signal)) === 'timeout';
+    await task.stop('checks');
+    const { stop_cause, exit_code = null } = task.record.end ?? {};
+    const note = stop_cause === 'log_limit' ? '\n[Stopped because its output passed BOLDCREATE_MAX_LOG_MB.]' : '';
+    return { exitCode: stop_cause ? null : exit_code, timedOut, output: output() + note };
   };
-  return (command, limits) =>
-    run(command, limits).catch((error) => {
-      if (!(error instanceof ToolError)) throw error;
-      return { exitCode: CANNOT_RUN, timedOut: false, output: `It could not be run: ${error.message}` };
-    });
 }

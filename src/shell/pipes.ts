@@ -63,7 +63,7 @@ export class Pipes {
     const files = Array.from({ length: size }, (_, at) =>
       path.join(this.#containment.scratch, `pipe-${this.#count + at}`),
     );
-    const mkfifo = findProgram('mkfifo', process.env) ?? findProgram('mkfifo', {}) ?? 'mkfifo';
+    const mkfifo = findProgram('mkfifo', this.#containment.env) ?? findProgram('mkfifo', {}) ?? 'mkfifo';
     const { failed, code, cause } = await launch(mkfifo, files, {
       stdio: 'ignore',
       extendEnv: false,

@@ -71,7 +71,7 @@ export class ShellRunner {
   readonly #listedEnv: Environment;
   #spare: { isListed: boolean; ready: Promise<SpareShell | undefined> } | undefined;
   #shellCount = 0;
-  #openLogs = 0;
+  readonly #openLogs = new Set<OutputLog>();
   #isClosed = false;
 
   constructor(setup: ShellSetup) {
@@ -89,15 +89,15 @@ export class ShellRunner {
 
   async start({ command, log, isListed, ...watcher }: CommandSetup): Promise<RunningCommand> {
     const { logLimitBytes, onFailure } = this.#setup;
-    if (this.#openLogs >= MANY_OPEN_LOGS) checkSpareDescriptors();
+    if (this.#openLogs.size >= MANY_OPEN_LOGS) checkSpareDescriptors();
     const shell = (await this.#useSpare(command, isListed)) ?? (await this.#open(isListed, command));
     const { child, exited, stop, script } = shell;
     const output = new OutputLog(shell.output ?? (child.stdout as Readable), log, logLimitBytes, {
       ...watcher,
       onFailure,
     });
-    this.#openLogs++;
-    void output.closed.then(() => this.#openLogs--);
+    this.#openLogs.add(output);
+    void output.closed.then(() => this.#openLogs.delete(output));
     const ended = finish(exited, script, output);
     // Not at once, since the fork would hold up the request that tells the model of this command.
     void exited.then(() => setImmediate(() => this.#keepSpare(isListed)));
@@ -109,6 +109,11 @@ export class ShellRunner {
     this.#isClosed = true;
     void this.#spare?.ready.then((spare) => spare?.discard());
     this.#spare = undefined;
+  }
+
+  /** Lets go of the logs that a process which could not be ended still holds open. */
+  closeLogs(): void {
+    for (const log of this.#openLogs) log.close();
   }
 
   async #useSpare(command: string, isListed: boolean): Promise<OpenShell | undefined> {

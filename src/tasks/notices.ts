@@ -1,4 +1,5 @@
-import type { AgentId, Message, StopCause } from '../core/events.ts';
+import type { Message, StopCause } from '../core/events.ts';
+import type { AgentId } from '../core/ids.ts';
 import type { TaskRecord } from '../core/run.ts';
 import { oneLine } from '../text/cut.ts';
 import type { TaskTable } from './task-table.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { messageOf } from '../core/errors.ts';
-import type { AgentId, Emit, Event, StopCause, TaskId, TaskStarted } from '../core/events.ts';
+import type { Emit, Event, StopCause, TaskStarted } from '../core/events.ts';
+import type { AgentId, TaskId } from '../core/ids.ts';
 import type { Run, TaskRecord } from '../core/run.ts';
-import { logFile } from '../workspace/workspace.ts';
 import { Task, type TaskResult } from './task.ts';
 
 export type TaskSpec = Omit<TaskStarted, 'type' | 'task' | 'log'>;
@@ -10,7 +10,8 @@ export type TaskSpec = Omit<TaskStarted, 'type' | 'task' | 'log'>;
 export interface TaskTableSetup {
   emit: Emit;
   run: Run;
-  workspace: string;
+  /** The path for a new task's log. */
+  nameLog(id: TaskId): string;
   /** The number of the last task of earlier runs in this workspace. */
   lastNumber: number;
 }
@@ -31,9 +32,9 @@ export class TaskTable {
   }
 
   start(spec: TaskSpec, work: (task: Task) => Promise<TaskResult>): Task {
-    const { emit, run, workspace } = this.#setup;
+    const { emit, run, nameLog } = this.#setup;
     const id: TaskId = `task-${this.#lastNumber + 1}`;
-    const log = logFile(workspace, id);
+    const log = nameLog(id);
     fs.writeFileSync(log, '', { mode: 0o600 });
     this.#lastNumber++;
     emit({ type: 'task_started', task: id, ...spec, log });

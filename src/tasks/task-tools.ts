@@ -1,8 +1,9 @@
 import * as v from 'valibot';
+import { defineTool } from '../core/define-tool.ts';
 import { ToolError } from '../core/errors.ts';
-import type { AgentId } from '../core/events.ts';
+import type { AgentId } from '../core/ids.ts';
 import { waitFor } from '../core/time.ts';
-import { defineTool, type Tool, type ToolOutput } from '../core/tool.ts';
+import type { Tool, ToolOutput } from '../core/tool.ts';
 import { readExcerpt } from '../text/excerpt.ts';
 import type { Mask } from '../text/mask.ts';
 import { headline } from './notices.ts';

@@ -1,5 +1,7 @@
 import { EventEmitter } from 'node:events';
-import type { Emit, LiveState, StopCause, TaskChanged, TaskEnded, TaskId } from '../core/events.ts';
+import { Stopped, stopCauseOf } from '../core/errors.ts';
+import type { Emit, LiveState, StopCause, TaskChanged, TaskEnded } from '../core/events.ts';
+import type { TaskId } from '../core/ids.ts';
 import type { TaskRecord } from '../core/run.ts';
 
 /** How a task's work ended. `stopped` says that the stop came first, and the task then adds its cause. */
@@ -38,7 +40,7 @@ export class Task {
     return this.#ended;
   }
 
-  /** Aborted by the first `stop`, with its cause as the reason. */
+  /** Aborted by the first `stop`, whose cause `stopCauseOf` gives. */
   get signal(): AbortSignal {
     return this.#stopper.signal;
   }
@@ -56,18 +58,18 @@ export class Task {
   }
 
   async stop(cause: StopCause): Promise<void> {
-    this.#stopper.abort(cause);
+    this.#stopper.abort(new Stopped(cause));
     await Promise.all([this.sweep?.(), this.#ended]);
   }
 
-  /** Ends the task on paper, at exit, where its work would not. */
+  /** Marks a task as stopped if it is still running at exit. */
   abandon(): void {
     this.#end({ state: 'stopped', exit_code: null, output: `It did not answer the stop. Log: ${this.log}` });
   }
 
   #end({ output, ...result }: TaskResult): void {
     if (!this.isLive) return;
-    const stop_cause: StopCause | undefined = result.state === 'stopped' ? this.signal.reason : undefined;
+    const stop_cause = result.state === 'stopped' ? stopCauseOf(this.signal) : undefined;
     const state = stop_cause === 'log_limit' ? 'failed' : result.state;
     const isInResult = this.record.started_as === 'foreground';
     this.#emit({ type: 'task_ended', task: this.id, ...result, state, stop_cause, ...(isInResult ? {} : { output }) });

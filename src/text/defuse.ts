@@ -27,3 +27,5 @@ export function safeJson(value: unknown, indent?: number): string {
     .replace(HASH_MARKER, '#\\u0023')
     .replace(/[\x7f-\x9f\u2028\u2029]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
+
+export const toJsonFile = (value: unknown): string => `${safeJson(value, 2)}\n`;

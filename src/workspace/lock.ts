@@ -2,8 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Release } from '../core/cleanup.ts';
 import { codeOf, RunError, UsageError } from '../core/errors.ts';
 import { holdName } from '../core/hold-name.ts';
+import type { Environment } from '../settings/settings.ts';
 import { describeFileError } from '../settings/user-files.ts';
 
 const { O_CREAT, O_RDWR, O_NONBLOCK } = fs.constants;
@@ -21,29 +23,31 @@ export function locksFolder(home: string): string {
   return path.join(home, 'locks');
 }
 
-/** The descriptor stays open for good. Node marks it close-on-exec, so no command inherits it. */
-async function hold(file: string): Promise<boolean> {
+/** Undefined where the lock is held. Node marks the descriptor close-on-exec, so no command inherits it. */
+async function hold(file: string, searchPath = ''): Promise<Release | undefined> {
   const lockingFlags = OPEN_LOCKED[process.platform];
   const descriptor = fs.openSync(file, O_CREAT | O_RDWR | (lockingFlags ?? 0), 0o600);
-  if (lockingFlags) return true;
+  const release = (): void => fs.closeSync(descriptor);
+  if (lockingFlags) return release;
   // The usual folders come first, so that cron's short PATH finds the same program as a login shell's.
   const { error, status, stderr } = spawnSync('flock', ['-n', '3'], {
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
+    env: { PATH: `/usr/bin:/bin:${searchPath}` },
     stdio: ['ignore', 'ignore', 'pipe', descriptor],
   });
-  if (status === 0) return true;
-  fs.closeSync(descriptor);
-  if (codeOf(error) === 'ENOENT') return holdName(digest(fs.realpathSync(file))).then(() => true);
-  if (status === 1 && stderr.length === 0) return false;
+  if (status === 0) return release;
+  release();
+  if (codeOf(error) === 'ENOENT') return holdName(digest(fs.realpathSync(file)));
+  if (status === 1 && stderr.length === 0) return undefined;
   throw error ?? new Error(stderr.toString().trim());
 }
 
-/** Holds `name` among the runs that share `home`, until this process ends in any way. */
-export async function takeLock(home: string, name: string): Promise<void> {
+/** Holds `name` among the runs that share `home`, until it is released or this process ends in any way. */
+export async function takeLock({ home, env }: { home: string; env: Environment }, name: string): Promise<Release> {
   const file = path.join(locksFolder(home), digest(name));
   try {
     fs.mkdirSync(locksFolder(home), { recursive: true, mode: 0o700 });
-    if (await hold(file)) return;
+    const release = await hold(file, env.PATH);
+    if (release) return release;
   } catch (error) {
     if (!['EAGAIN', 'EBUSY', 'EADDRINUSE'].includes(codeOf(error) ?? '')) {
       throw new UsageError(`Cannot lock ${file}: ${describeFileError(error)}. Set BOLDCREATE_HOME to a local folder.`);

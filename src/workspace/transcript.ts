@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Cleanup } from '../core/cleanup.ts';
 import { RunError, UsageError } from '../core/errors.ts';
 import { type Event, FORMAT_VERSION } from '../core/events.ts';
 import { describeFileError } from '../settings/user-files.ts';
@@ -8,15 +9,21 @@ import { TRANSCRIPT_FILE } from './workspace.ts';
 const CHUNK_BYTES = 256 * 1024;
 
 /** Opens a workspace's transcript, and returns the function that appends to it. Each event is on disk when that returns. */
-export function openTranscript(folder: string): (event: Event) => void {
+export function openTranscript(folder: string, cleanup: Cleanup): (event: Event) => void {
   const file = path.join(folder, TRANSCRIPT_FILE);
   const descriptor = fs.openSync(file, 'a+', 0o600);
+  let isClosed = false;
+  cleanup.add(() => {
+    isClosed = true;
+    fs.closeSync(descriptor);
+  });
   const { size } = fs.fstatSync(descriptor);
   const last = Buffer.from('\n');
   if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
   // A kill or a full disk may have left half a line.
   let isLineOpen = last.toString() !== '\n';
   return (event) => {
+    if (isClosed) return;
     const line = `${isLineOpen ? '\n' : ''}${JSON.stringify(event)}\n`;
     isLineOpen = true;
     fs.writeFileSync(descriptor, line);

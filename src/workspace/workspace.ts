@@ -9,6 +9,9 @@ export const TRANSCRIPT_FILE = 'transcript.jsonl';
 export const RESULT_FILE = 'result.json';
 export const JUNIT_FILE = 'junit.xml';
 export const TASKS_FOLDER = 'tasks';
+export const SUMMARY_FILE = 'summary.md';
+export const PAGE_FILE = 'report.html';
+export const REPORT_FILES = [RESULT_FILE, JUNIT_FILE, SUMMARY_FILE, PAGE_FILE];
 
 /** Where one session keeps its evidence. */
 export interface Workspace {
@@ -22,6 +25,14 @@ export function workspacesFolder(home: string): string {
 
 export function logFile(folder: string, name: string): string {
   return path.join(folder, TASKS_FOLDER, `${name}.log`);
+}
+
+/** The names of the logs in a workspace or an export. Links are left out. */
+export function listLogs(folder: string): string[] {
+  const tasks = path.join(folder, TASKS_FOLDER);
+  if (!fs.lstatSync(tasks, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const files = fs.readdirSync(tasks, { withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.map(({ name }) => name).filter((name) => /^(task|check|mcp)(-\d+)+\.log$/.test(name));
 }
 
 /** The first of a numbered series of files that does not exist yet. A resumed workspace may hold earlier ones. */
@@ -86,8 +97,8 @@ export function listWorkspaces(home: string): StoredWorkspace[] {
 }
 
 /** The folder of a run, given as a workspace, an exported folder, an ID or the start of one. */
-export function findRun(home: string, reference: string): string {
-  const direct = [path.resolve(reference), path.join(workspacesFolder(home), reference)];
+export function findRun({ home, cwd }: Pick<Settings, 'home' | 'cwd'>, reference: string): string {
+  const direct = [path.resolve(cwd, reference), path.join(workspacesFolder(home), reference)];
   const folder = direct.find((candidate) => fs.existsSync(path.join(candidate, TRANSCRIPT_FILE)));
   if (folder) return folder;
   const [match, other] = listWorkspaces(home).filter(({ id }) => id.startsWith(reference.toLowerCase()));

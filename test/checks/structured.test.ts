@@ -64,19 +64,19 @@ test.for([
 
 test('a valid value answers once, and null is a value', async ({ place }) => {
   const checks = await open(place, { jsonSchema: '{"type": "null"}' });
-  await expect(checks.call({})).rejects.toThrow('"value" is missing');
-  expect(checks.isAnswered()).toBe(false);
-  await checks.call({ value: null });
-  expect([checks.isAnswered(), checks.isAnswered(), await checks.review()]).toEqual([true, false, undefined]);
+  const missing = { text: expect.stringContaining('"value" is missing'), is_error: true, isAnswer: false };
+  expect(await checks.output({})).toEqual(missing);
+  expect([(await checks.output({ value: null })).isAnswer, await checks.review()]).toEqual([true, undefined]);
   expect(checks.run.structured).toEqual({ value: null });
 });
 
 test('wrong values and missing ones share three misses', async ({ place }) => {
   const checks = await open(place, { jsonSchema: '{"type": "object", "additionalProperties": false}' });
   expect(await checks.review()).toContain('Call StructuredOutput');
-  await expect(checks.call({ extra: 1 })).rejects.toThrow('"extra"');
-  expect(checks.isAnswered()).toBe(false);
-  await expect(checks.call({ extra: 1 })).rejects.toThrow();
-  expect([checks.isAnswered(), await checks.review()]).toEqual([true, undefined]);
+  expect(await checks.output({ extra: 1 })).toMatchObject({
+    text: expect.stringContaining('"extra"'),
+    isAnswer: false,
+  });
+  expect([(await checks.output({ extra: 1 })).isAnswer, await checks.review()]).toEqual([true, undefined]);
   expect(checks.run.checks.get('json schema').passed).toBe(false);
 });

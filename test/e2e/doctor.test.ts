@@ -17,7 +17,7 @@ test('doctor does not wait out a fault, and shows no key', async ({ place }) => 
   expect([code, requests.length]).toEqual([1, 1]);
 });
 
-test('doctor reports every fault with its cure', async ({ place }) => {
+test('doctor reports every fault with its fix', async ({ place }) => {
   place.write('file', '');
   const { code, stdout } = await place.run(say, { argv, env: { ANTHROPIC_API_KEY: '', BOLDCREATE_HOME: 'file/home' } });
   expect(stdout).toMatch(/FAIL +key .*--model local.*ok +shell.*FAIL +home .*Set BOLDCREATE_HOME/s);

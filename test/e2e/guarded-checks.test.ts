@@ -1,5 +1,4 @@
 import { expect } from 'vitest';
-import { openTreeChecks } from '../../src/checks/tree-checks.ts';
 import { open } from '../checks/open.ts';
 import { test } from '../support/place.ts';
 import { bash, say, turns } from '../support/script.ts';
@@ -73,15 +72,6 @@ test('files and commands that cannot be parsed leave the other guards standing',
   place.sh(loosen('sub/package.json'));
   await checks.finish(false);
   expect(checks.run.checks.get('guarded checks').output).toBe(LINT);
-});
-
-test('the snapshot gives another check the diff so far', async ({ place }) => {
-  place.write('a', '1\n');
-  const settings = { cwd: place.cwd, home: place.home, patch: place.at('../patch') };
-  const { snapshot } = await openTreeChecks(settings, { workspace: place.home, signal: new AbortController().signal });
-  place.write('a', '2\n');
-  await (await snapshot.changes()).writePatch(place.at('../so-far'));
-  expect(place.read('../so-far')).toContain('-1\n+2\n');
 });
 
 test.concurrent('resumed runs keep the first start, also from an export', async ({ place }) => {

@@ -79,7 +79,7 @@ test.concurrent('a project is tested in a worktree, and one command reaches the 
   expect(place.exists('../tree/made')).toBe(true);
 });
 
-test.concurrent('a sandbox that cannot be had ends the run with the cure', async ({ place }) => {
+test.concurrent('a sandbox that cannot be had ends the run with the fix', async ({ place }) => {
   place.write('../bin/bwrap', '#!/bin/sh\necho "no namespaces" >&2; exit 1\n');
   fs.chmodSync(place.at('../bin/bwrap'), 0o755);
   const env = { PATH: `${place.root}/bin:${process.env.PATH}` };

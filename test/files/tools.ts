@@ -1,15 +1,8 @@
-import { spawn as start } from 'node:child_process';
-import { once } from 'node:events';
 import { createFileTools } from '../../src/files/file-tools.ts';
 import { createMask } from '../../src/text/mask.ts';
+import { spawn } from '../support/spawn.ts';
 
 export const SECRET = 'token-5f1c0a77e2b94d36';
-
-async function spawn([program, ...args], options) {
-  const child = start(program, args, options);
-  const exited = once(child, 'exit').then(([code, signal]) => ({ code, signal }));
-  return { child, exited, stop: async () => void child.kill() };
-}
 
 export function toolsIn({ cwd }, { signal = new AbortController().signal, ...deps } = {}) {
   const tools = createFileTools({
@@ -18,6 +11,7 @@ export function toolsIn({ cwd }, { signal = new AbortController().signal, ...dep
     takesImages: true,
     mayRead: () => true,
     spawn,
+    env: { PATH: process.env.PATH },
     ...deps,
   });
   const prepare = (name, input) => tools.find(({ spec }) => spec.name === name).prepare(input);

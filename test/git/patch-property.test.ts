@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { takeSnapshot } from '../../src/git/snapshot.ts';
 import { createPlace } from '../support/place.ts';
+import { gitIn } from '../support/spawn.ts';
 
 // Byte strings: the last two are "é" in UTF-8 and in Latin-1.
 const NAMES = ['a', 'b', 'with space', '-n', 'q"uo\\te', 'new\nline', 'tab\t', '*', ':x', '\xc3\xa9', '\xe9'];
@@ -61,7 +62,12 @@ test('git apply turns the starting tree into the final one, whatever was done', 
     try {
       for (const step of [...committed, { kind: 'commit' }, ...dirty]) act(place, step);
       place.sh('cp -a . ../copy');
-      const snapshot = await takeSnapshot({ root: place.cwd, store: place.at('../store'), leavesOut: () => false });
+      const snapshot = await takeSnapshot({
+        git: gitIn(place),
+        root: place.cwd,
+        store: place.at('../store'),
+        leavesOut: () => false,
+      });
       for (const step of run) act(place, step);
       await (await snapshot.changes()).writePatch(place.at('../patch'));
       // A patch cannot speak of empty folders, and one of them may stand where a file is to go.

@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { createCopy, freezeTree } from '../../src/git/private-copy.ts';
 import { takeSnapshot } from '../../src/git/snapshot.ts';
 import { test } from '../support/place.ts';
+import { gitIn } from '../support/spawn.ts';
 
 const { signal } = new AbortController();
 const STATE = `find . -name .git -prune -o -printf '%p %y %m %l\\n' -type f -exec cksum {} + | sort | cat -v
@@ -10,10 +11,22 @@ const STATE = `find . -name .git -prune -o -printf '%p %y %m %l\\n' -type f -exe
 
 async function copyOf(place, tree = '.') {
   const root = place.at(tree);
-  const { shadow } = await takeSnapshot({ root, store: place.at('../store'), leavesOut: () => false });
+  const { shadow } = await takeSnapshot({
+    git: gitIn(place),
+    root,
+    store: place.at('../store'),
+    leavesOut: () => false,
+  });
   const files = (await shadow.git(['ls-files', '-z'])).split('\0').slice(0, -1);
-  const original = await freezeTree({ root, files, folder: place.at('../original'), standsAlone: false, signal });
-  const refresh = createCopy(original, place.at('../copy'));
+  const original = await freezeTree({
+    git: gitIn(place),
+    root,
+    files,
+    folder: place.at('../original'),
+    standsAlone: false,
+    signal,
+  });
+  const refresh = createCopy(gitIn(place), original, place.at('../copy'));
   await refresh(signal);
   return () => refresh(signal);
 }

@@ -2,13 +2,14 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { takeSnapshot } from '../../src/git/snapshot.ts';
 import { test } from '../support/place.ts';
+import { gitIn } from '../support/spawn.ts';
 
 const COMMIT = 'git add -A; git commit -qm more';
 const SUBMODULE = `git init -q ../lib; (cd ../lib; echo 1 >l; echo 1 >kept.log; ${COMMIT})
   git -c protocol.file.allow=always submodule -q add ../lib lib; echo '*.log' >.gitignore; ${COMMIT}`;
 
 const snap = (place, name = 'store') =>
-  takeSnapshot({ root: place.cwd, store: path.join(place.root, name), leavesOut: () => false });
+  takeSnapshot({ git: gitIn(place), root: place.cwd, store: path.join(place.root, name), leavesOut: () => false });
 
 // biome-ignore format: one case a row
 test.for([

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { attempt } from '../../src/models/attempt.ts';
-import { PassingFault } from '../../src/models/faults.ts';
+import { TransientError } from '../../src/models/faults.ts';
 import { withRetries } from '../../src/models/retry.ts';
 import { delta, linkTo, MODELS, PROMPT, saying, sse } from './loopback.ts';
 
@@ -69,12 +69,12 @@ test.each([
   [failing(400, { code: 'context_length_exceeded' }), /too long/, 'shrink'],
   [failing(500, { type: 'exceed_context_size_error' }), /too long/, 'shrink'],
   [failing(400, { message: 'The block is bound to a different conversation.' }), /reasoning/, 'drop_reasoning'],
-])('lasting fault %# ends at once, with no fallback', async (fault, message, cure) => {
+])('lasting fault %# ends at once, with no fallback', async (fault, message, recovery) => {
   const { ask, requests } = await linkTo('messages', [fault], { fallbackModel: 'haiku' });
   await expect(ask()).rejects.toMatchObject({
     message: expect.stringMatching(message),
     ending: { status: 'model_error' },
-    cure,
+    recovery,
   });
   expect(requests).toHaveLength(1);
 });
@@ -83,7 +83,7 @@ test.each([
   ['messages', { type: 'content_block_start', index: 0, content_block: { type: 'thinking', thinking: '' } }],
   ['responses', { type: 'response.output_item.added', item: { type: 'reasoning' } }],
 ])('%s: pings keep hidden thinking alive for six timeouts, and no longer', async (protocol, start) => {
-  vi.useFakeTimers({ now: 0, toFake: ['Date', 'setTimeout', 'clearTimeout'] });
+  vi.useFakeTimers({ now: 0, toFake: ['Date', 'performance', 'setTimeout', 'clearTimeout'] });
   onTestFinished(() => vi.useRealTimers());
   async function* think() {
     yield Buffer.from(sse([start]));
@@ -112,7 +112,7 @@ test('a window is learnt from the error that states it', async () => {
   const message = 'request (9000 tokens) exceeds the available context size (8192 tokens)';
   const { ask, model } = await linkTo('chat', [failing(400, { message })]);
   expect(model.contextWindow).toBeUndefined();
-  await expect(ask()).rejects.toMatchObject({ cure: 'shrink' });
+  await expect(ask()).rejects.toMatchObject({ recovery: 'shrink' });
   expect(model.contextWindow).toBe(8192);
 });
 
@@ -142,7 +142,7 @@ describe('patience', () => {
     const reply = async () => {
       seconds.push(Date.now() / 1000);
       vi.advanceTimersByTime(takesMs);
-      throw Object.assign(new PassingFault('down'), fields);
+      throw Object.assign(new TransientError('down'), fields);
     };
     const model = withRetries({ name: 'm', reply }, undefined, () => {});
     const failure = model.reply({ signal: new AbortController().signal }).catch((error) => error);

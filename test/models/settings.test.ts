@@ -113,7 +113,7 @@ test('local weights are a GGUF file or a name on Hugging Face', ({ place }) => {
   place.write('models/tiny.gguf', 'GGUF....');
   place.write('page.gguf', '<html>');
   fs.mkdirSync(place.at('folder.gguf'));
-  const locate = (id) => locateWeights(id, place.cwd);
+  const locate = (id) => locateWeights(id, { cwd: place.cwd, userHome: place.home });
   const file = place.at('models/tiny.gguf');
   expect(['models/tiny.gguf', file, file.slice(1)].map(locate)).toEqual([file, file, file]);
   expect(['org/repo', 'org/repo:Q8_0', 'org/repo/a.gguf'].map(locate)).toEqual([

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { toText } from '../../src/commands/inspect-text.ts';
-import { readStory } from '../../src/reports/stored/story.ts';
+import { readTimeline } from '../../src/reports/stored/timeline.ts';
 import { toAnnotations } from '../../src/reports/terminal/annotations.ts';
 import { writeReports } from '../../src/reports/write-reports.ts';
 import {
@@ -76,7 +76,7 @@ test('any bytes in an answer, a command or its output give valid XML, JSON, HTML
     expectOnlyTags(summary, SUMMARY_TAGS);
     expect(summary.match(/<h\d>/g)).toHaveLength(answer.trim() ? 5 : 4);
     expect(summary.replace(/<(code|pre)>.*?<\/\1>/gs, '')).not.toMatch(/(?<![a-z0-9])@octo/i);
-    const text = toText(run, readStory(run, source), { paint: (_, words) => words, verbose: true, isLive: false });
+    const text = toText(run, readTimeline(run, source), { paint: (_, words) => words, verbose: true, isLive: false });
     expect(text).not.toMatch(LIVE);
     for (const line of toAnnotations(run)) expect(line).toMatch(/^::error [^:\n]+::[^\n\r]*$/);
   });

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { unstartedRun } from '../../src/core/run.ts';
+import { pin } from '../../src/disk/output-file.ts';
 import { toSummary } from '../../src/reports/summary.ts';
 import { checkReportPaths, writeReports } from '../../src/reports/write-reports.ts';
 import { check, ended, finding, noSource, runOf, scratchFolder, started, store, task } from './runs.ts';
@@ -86,10 +87,9 @@ test.each(['summary.md', 'result.json', 'junit.xml', 'report.html', 'transcript.
     expect(fs.readFileSync(mine, 'utf8')).toBe('mine');
 
     // As if the agent had written it.
-    const stderr = vi.spyOn(process.stderr, 'write').mockReturnValueOnce(true);
-    await writeReports(run, targets, source);
-    expect(stderr.mock.lastCall).toEqual([expect.stringContaining(`${mine} was in the way`)]);
-    stderr.mockRestore();
+    const warn = vi.fn();
+    await writeReports(run, targets, { ...source, warn });
+    expect(warn.mock.lastCall).toEqual([expect.stringContaining(`${mine} was in the way`)]);
     checkReportPaths(targets);
     const left = list('out').filter((each) => each !== 'tasks');
     expect(left).toEqual([name.replace(/(\.\w+)?$/, '.kept-1$1')]);
@@ -134,6 +134,7 @@ test('a target that fails, such as a pipe that nobody reads, keeps no other from
 test("the user's link is followed, and one made during the run is not", async () => {
   const { at, targets, run, source, json } = setUp(started(), ended);
   fs.symlinkSync('chosen.json', targets.codeQuality);
+  targets.codeQuality = pin(targets.codeQuality);
   fs.writeFileSync(at('precious'), '"untouched"');
   checkReportPaths(targets);
   for (const name of ['j.xml', 'out/result.json', 'workspace/tasks/task-2.log'])

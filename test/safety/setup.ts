@@ -1,8 +1,10 @@
 import { createApprovals } from '../../src/safety/approvals.ts';
+import { gitIn } from '../support/spawn.ts';
 
 export const settingsOf = (place, extra = {}) => ({
   cwd: place.cwd,
   home: `${place.home}/.boldcreate`,
+  userHome: place.home,
   env: place.cleanEnv,
   envFiles: [],
   mode: 'ask',
@@ -13,6 +15,7 @@ export async function approvalsOf(place, extra = {}) {
   const warnings = [];
   const approvals = await createApprovals(settingsOf(place, extra), {
     workspace: `${place.home}/.boldcreate/workspaces/one`,
+    git: gitIn(place),
     toolNames: ['Bash', 'Read', 'Agent', 'mcp__db__query'],
     warn: (text) => warnings.push(text),
     isProtected: (file) => file.endsWith('locked.txt'),

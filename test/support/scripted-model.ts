@@ -2,7 +2,7 @@
 //
 // A script is (request) => reply, and may be async.
 //   request: { protocol, body, raw, headers, prompt, turn, tools, results: [{ text, isError }] }
-//   reply:   { text, calls: [{ name, input | json }], cut, delayMs, fault: 'drop' | 'stall' } or { status, headers, error }
+//   reply:   { text, calls: [{ name, input | json }], cut, inputTokens, delayMs, fault: 'drop' | 'stall' } or { status, headers, error }
 //
 // A script need not say that its job is done: the model says yes by itself to a closing message that lists no loose end,
 // and to a second opinion. The script does not see that exchange, unless it is wrapped in `onItsOwn`.
@@ -37,14 +37,14 @@ const messages = {
       .filter((block) => block.type === 'tool_result' && !isAutomatic(block.tool_use_id))
       .map((block) => ({ text: plain(block.content), isError: block.is_error === true })),
   }),
-  write({ text, calls, cut }, model) {
+  write({ text, calls, cut, inputTokens = 100 }, model) {
     const block = (index, content_block, deltas) => [
       event('content_block_start', { index, content_block }),
       ...deltas.map((delta) => event('content_block_delta', { index, delta })),
       event('content_block_stop', { index }),
     ];
     const words = inPieces(text).map((piece) => ({ type: 'text_delta', text: piece }));
-    const message = { id: newId('msg'), role: 'assistant', model, content: [], usage: { input_tokens: 100 } };
+    const message = { id: newId('msg'), role: 'assistant', model, content: [], usage: { input_tokens: inputTokens } };
     const stop_reason = cut ? 'max_tokens' : calls.length ? 'tool_use' : 'end_turn';
     return [
       event('message_start', { message }),
@@ -135,6 +135,7 @@ export async function startScriptedModel(script) {
       text = '',
       calls = [],
       cut,
+      inputTokens,
       delayMs,
       fault,
       status,
@@ -147,7 +148,7 @@ export async function startScriptedModel(script) {
       return outgoing.end(JSON.stringify({ type: 'error', error: { message: `scripted ${status}`, ...error } }));
     }
     const written = calls.map(({ id, name, input, json }) => ({ id, name, json: json ?? JSON.stringify(input) }));
-    const events = PROTOCOLS[protocol].write({ text, calls: written, cut }, body.model);
+    const events = PROTOCOLS[protocol].write({ text, calls: written, cut, inputTokens }, body.model);
     outgoing.writeHead(200, { 'content-type': 'text/event-stream' });
     if (!fault) return outgoing.end(events.join(''));
     return outgoing.write(events.slice(0, 2).join(''), () => fault === 'drop' && outgoing.destroy());

@@ -15,7 +15,7 @@ function openTable(workspace) {
   const mask = createMask([]);
   const stream = new EventStream(mask, (error) => expect.unreachable(error));
   const { emit, run } = stream;
-  const tasks = new TaskTable({ emit, run, workspace, lastNumber: 0 });
+  const tasks = new TaskTable({ emit, run, nameLog: (id) => `${workspace}/tasks/${id}.log`, lastNumber: 0 });
   const [output, stop] = createTaskTools({ tasks, mask, commandTimeoutMs: 1000, countWait: (wait) => wait });
   const events = [];
   stream.listen((event) => tasks.onEvent(event));

@@ -1,5 +1,5 @@
 // Puts one question to a loaded model, in node-llama-cpp's terms.
-import { NO_USAGE, type ReplyBlock } from '../../core/model.ts';
+import { NO_USAGE, type ReplyBlock } from '../../core/reply.ts';
 import type { ToolSpec } from '../../core/tool.ts';
 import { type Answer, argumentsOf, newCallId } from '../protocols/wire.ts';
 import type { Chat, ChatItem, FunctionCall, Functions, Schema } from './llama-api.ts';

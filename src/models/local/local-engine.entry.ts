@@ -25,7 +25,7 @@ function send(message: FromEngine): void {
 
 async function isOursToDownload(): Promise<boolean> {
   try {
-    await takeLock(setup.weightsFolder, setup.weights);
+    await takeLock({ home: setup.weightsFolder, env: process.env }, setup.weights);
     return true;
   } catch (error) {
     if (endingOf(error).status === 'locked') return false;

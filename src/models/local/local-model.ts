@@ -1,14 +1,15 @@
-// --model local. Its `reply` makes a single try, and rejects with a `PassingFault` if the engine stalls.
+// --model local. Its `reply` makes a single try, and rejects with a `TransientError` if the engine stalls.
 import fs from 'node:fs';
 import path from 'node:path';
 import { ModelError } from '../../core/errors.ts';
-import type { Model, ModelRequest, Reply } from '../../core/model.ts';
+import type { Model, ModelRequest } from '../../core/model.ts';
+import type { Reply } from '../../core/reply.ts';
 import { waitFor } from '../../core/time.ts';
 import { MODEL_KEY_VARIABLES } from '../../settings/model-keys.ts';
 import type { Environment, Settings } from '../../settings/settings.ts';
 import { formatDuration } from '../../text/units.ts';
 import type { ModelDeps } from '../deps.ts';
-import { PassingFault } from '../faults.ts';
+import { TransientError } from '../faults.ts';
 import type { Answer } from '../protocols/wire.ts';
 import { watchProgress } from '../watch-progress.ts';
 import { type Engine, startEngine } from './engine-process.ts';
@@ -44,7 +45,7 @@ export class LocalModel implements Model {
     this.#setup = {
       engineFolder: engineFolder(settings.home),
       weightsFolder: path.join(settings.home, 'local', 'weights'),
-      weights: locateWeights(id, settings.cwd),
+      weights: locateWeights(id, settings),
       contextWindow: settings.contextWindow,
       thinks: settings.effort !== 'low',
     };
@@ -63,7 +64,7 @@ export class LocalModel implements Model {
     signal.throwIfAborted();
     const id = ++this.#lastId;
     const watch = watchProgress(this.#stallMs, () =>
-      engine.stop(new PassingFault(`the engine stalled for ${formatDuration(this.#stallMs)}`)),
+      engine.stop(new TransientError(`the engine stalled for ${formatDuration(this.#stallMs)}`)),
     );
     let text = '';
     const answer = new Promise<Answer>((resolve, reject) => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { UsageError } from '../../core/errors.ts';
+import { expandHome } from '../../disk/real-path.ts';
 import { describeFileError } from '../../settings/user-files.ts';
 
 /** Trained to call tools, under the Apache 2.0 licence, and 2.7 GB in this file. */
@@ -26,10 +26,10 @@ function checkGguf(file: string): void {
 }
 
 /** What follows `local/`, as node-llama-cpp takes it: the path of a file, or `hf:` and a name on Hugging Face. */
-export function locateWeights(id: string, cwd: string): string {
+export function locateWeights(id: string, { cwd, userHome }: { cwd: string; userHome: string }): string {
   if (!id) return `hf:${DEFAULT_WEIGHTS}`;
   // `local/$PWD/m.gguf` and `local$PWD/m.gguf` both mean an absolute path.
-  const candidates = [path.resolve(cwd, id.replace(/^~(?=\/)/, os.homedir)), path.resolve('/', id)] as const;
+  const candidates = [path.resolve(cwd, expandHome(id, userHome)), path.resolve('/', id)] as const;
   const isGguf = /\.gguf$/i.test(id);
   const file = candidates.find((candidate) => fs.existsSync(candidate) && (isGguf || fs.statSync(candidate).isFile()));
   if (!file && HUB_NAME.test(id) && !(isGguf && id.split('/').length === 2)) return `hf:${id}`;

@@ -1,7 +1,7 @@
 // Reads a Chat Completions stream, allowing for the ways in which compatible servers differ.
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions';
-import type { Call, Reply, ReplyBlock } from '../../core/model.ts';
-import { PassingFault } from '../faults.ts';
+import type { Call, Reply, ReplyBlock } from '../../core/reply.ts';
+import { TransientError } from '../faults.ts';
 import { type Answer, type Reader, refusal, splitUsage, type Target, unknownStop } from './wire.ts';
 
 type CallPiece = Partial<ChatCompletionChunk.Choice.Delta.ToolCall> & { extra_content?: unknown };
@@ -80,7 +80,7 @@ export function chatReader(target: Target, onText: (piece: string) => void): Rea
       const isProgress = choice?.delta ? addDelta(choice.delta) : false;
       finish ||= choice?.finish_reason?.toLowerCase() ?? '';
       usage = chunk.usage ?? usage;
-      if (finish === 'error') throw new PassingFault('the server failed part of the way through its reply');
+      if (finish === 'error') throw new TransientError('the server failed part of the way through its reply');
       if (finish) this.state = chunk.usage?.prompt_tokens ? 'closed' : 'answered';
       return isProgress;
     },

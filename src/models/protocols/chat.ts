@@ -1,9 +1,7 @@
 // Chat Completions, as compatible servers speak it.
-import { Stream } from 'openai/core/streaming';
 import type * as Api from 'openai/resources/chat/completions';
-import { callsOf, type ReplyBlock, textOf } from '../../core/model.ts';
+import { callsOf, type ReplyBlock, textOf } from '../../core/reply.ts';
 import { chatReader } from './chat-reader.ts';
-import { decodeWith } from './sdk-stream.ts';
 import { argumentsOf, dataUrl, imageOf, plainName, type Target, textFor, type UserItem, type Wire } from './wire.ts';
 
 function userTurn(items: UserItem[], target: Target): Api.ChatCompletionMessageParam[] {
@@ -51,6 +49,5 @@ export const wire: Wire<Api.ChatCompletionChunk> = {
   opening: ({ system }) => (system.trim() ? [{ role: 'system', content: system }] : []),
   userTurn,
   modelTurn,
-  decode: (body) => decodeWith(Stream, body),
   reader: chatReader,
 };

@@ -1,8 +1,6 @@
 // Anthropic's Messages API.
-import { Stream } from '@anthropic-ai/sdk/core/streaming';
 import type * as Api from '@anthropic-ai/sdk/resources/messages';
-import { NO_USAGE, type Reply, type ReplyBlock, type Usage } from '../../core/model.ts';
-import { decodeWith } from './sdk-stream.ts';
+import { NO_USAGE, type Reply, type ReplyBlock, type Usage } from '../../core/reply.ts';
 import {
   type Answer,
   argumentsOf,
@@ -148,6 +146,5 @@ export const wire: Wire<Event> = {
     return [{ role: 'user', content }];
   },
   modelTurn: (blocks): Api.MessageParam[] => [{ role: 'assistant', content: blocks.map(modelBlock) }],
-  decode: (body) => decodeWith(Stream, body),
   reader,
 };

@@ -1,6 +1,7 @@
 // A conversation's JSON is kept as bytes and only added to, so that a turn costs no more as the history grows.
 import type { HistoryItem, Replied } from '../../core/events.ts';
-import type { ModelRequest, Protocol, ReplyBlock } from '../../core/model.ts';
+import type { ModelRequest } from '../../core/model.ts';
+import type { Protocol, ReplyBlock } from '../../core/reply.ts';
 import type { Target, UserItem, Wire } from './wire.ts';
 
 interface Encoded {

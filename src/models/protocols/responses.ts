@@ -1,9 +1,7 @@
 // OpenAI's Responses API, used without state: nothing is stored there, and every item is sent again without its ID.
-import { Stream } from 'openai/core/streaming';
 import type * as Api from 'openai/resources/responses/responses';
-import type { ReplyBlock } from '../../core/model.ts';
+import type { ReplyBlock } from '../../core/reply.ts';
 import { ServerError } from '../faults.ts';
-import { decodeWith } from './sdk-stream.ts';
 import {
   type Answer,
   argumentsOf,
@@ -129,6 +127,5 @@ export const wire: Wire<Event> = {
   }),
   userTurn: (items, target) => items.map((item) => userItem(item, target)),
   modelTurn: (blocks) => blocks.map(modelItem),
-  decode: (body) => decodeWith(Stream, body),
   reader,
 };

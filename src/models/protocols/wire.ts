@@ -3,7 +3,8 @@
 import { ModelError } from '../../core/errors.ts';
 import type { Message, ToolResult } from '../../core/events.ts';
 import { isObject, parseObject } from '../../core/json.ts';
-import type { ModelRequest, Reply, ReplyBlock, Usage } from '../../core/model.ts';
+import type { ModelRequest } from '../../core/model.ts';
+import type { Reply, ReplyBlock, Usage } from '../../core/reply.ts';
 import type { Image } from '../../core/tool.ts';
 import type { Settings } from '../../settings/settings.ts';
 
@@ -47,7 +48,6 @@ export interface Wire<Event = unknown> {
   userTurn(items: UserItem[], target: Target, isRecent: boolean): object[];
   /** The blocks hold only what this provider can read. */
   modelTurn(blocks: ReplyBlock[], target: Target): object[];
-  decode(body: AsyncIterable<Uint8Array>): AsyncIterable<Event>;
   reader(target: Target, onText: (piece: string) => void): Reader<Event>;
 }
 

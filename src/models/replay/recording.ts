@@ -1,10 +1,11 @@
 // What a replay needs of a transcript.
 import { UsageError } from '../../core/errors.ts';
-import type { AgentId, Message, Replied, RunStarted, TaskId, ToolResult } from '../../core/events.ts';
-import type { ReplyBlock } from '../../core/model.ts';
+import type { Message, Replied, RunStarted, ToolResult } from '../../core/events.ts';
+import type { AgentId, TaskId } from '../../core/ids.ts';
+import type { ReplyBlock } from '../../core/reply.ts';
 import { readTranscript } from '../../workspace/transcript.ts';
 
-export interface Step {
+export interface RecordedReply {
   reply: Replied;
   /** The tasks whose ends the agent was told of since its reply before. */
   heardOf: TaskId[];
@@ -14,7 +15,7 @@ export interface Step {
 
 export interface Recording {
   starts: RunStarted[];
-  steps: Map<AgentId, Step[]>;
+  steps: Map<AgentId, RecordedReply[]>;
   /** The call that started each task. Calls keep their IDs in a replay, while tasks may be numbered anew. */
   callOf: Map<TaskId, string>;
   /** Tasks that did not end by themselves. */
@@ -32,7 +33,7 @@ function isWhole({ blocks, stop }: Replied): boolean {
 }
 
 /** What an agent was told since its last reply. */
-type LeadUp = Omit<Step, 'reply'>;
+type LeadUp = Omit<RecordedReply, 'reply'>;
 
 function addToLeadUp(leadUps: Map<AgentId, LeadUp>, event: Message | ToolResult): void {
   const leadUp = leadUps.get(event.agent) ?? { heardOf: [] };

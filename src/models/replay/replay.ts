@@ -1,10 +1,11 @@
 // --replay: a finished run's replies, served in place of a model. Tools run for real, so tasks end in a new order.
 import { ModelError } from '../../core/errors.ts';
-import type { AgentId, TaskId } from '../../core/events.ts';
-import { type Model, type ModelRequest, NO_USAGE, type Reply, type ReplyBlock, textOf } from '../../core/model.ts';
+import type { AgentId, TaskId } from '../../core/ids.ts';
+import type { Model, ModelRequest } from '../../core/model.ts';
+import { NO_USAGE, type Reply, type ReplyBlock, textOf } from '../../core/reply.ts';
 import type { Run, TaskRecord } from '../../core/run.ts';
 import { escapeRegExp } from '../../text/mask.ts';
-import { type Recording, readRecording, type Step } from './recording.ts';
+import { type RecordedReply, type Recording, readRecording } from './recording.ts';
 
 const LONGEST_WAIT_SECONDS = 600;
 
@@ -19,7 +20,7 @@ class Replay implements Model {
   readonly #recording: Recording;
   readonly #run: Run;
   /** The steps that each agent of this run has left. */
-  readonly #scripts = new Map<AgentId, Step[]>();
+  readonly #scripts = new Map<AgentId, RecordedReply[]>();
   readonly #awaited = new Set<TaskId>();
 
   constructor(recording: Recording, run: Run) {
@@ -50,7 +51,7 @@ class Replay implements Model {
     return { model: this.name, protocol: step.reply.protocol, blocks, stop, usage: NO_USAGE, cost_usd: 0 };
   }
 
-  #scriptOf(agent: AgentId): Step[] {
+  #scriptOf(agent: AgentId): RecordedReply[] {
     const { callOf, steps } = this.#recording;
     let script = this.#scripts.get(agent);
     if (!script) {
@@ -68,13 +69,13 @@ class Replay implements Model {
   }
 
   /** An answer that only waited for notices which have already come. It would pass for the last one. */
-  #isNeedlessWait([step, next]: Step[]): boolean {
+  #isNeedlessWait([step, next]: RecordedReply[]): boolean {
     if (!step || next?.cause !== 'notice') return false;
     return next.heardOf.length > 0 && next.heardOf.every((task) => this.#twinOf(task)?.end);
   }
 
   /** Calls that wait, once each, for tasks which had ended by this point of the recording and now have not. */
-  #waitsBefore({ heardOf }: Step): ReplyBlock[] {
+  #waitsBefore({ heardOf }: RecordedReply): ReplyBlock[] {
     return heardOf.flatMap((recorded) => {
       const task = this.#twinOf(recorded);
       if (!task || task.end || this.#recording.stopped.has(recorded) || this.#awaited.has(task.task)) return [];

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { replaceFile } from '../../disk/output-file.ts';
+import { openReplacement } from '../../disk/replace-file.ts';
 import { MASK, type Mask } from '../../text/mask.ts';
 import { formatCount } from '../../text/units.ts';
 
@@ -53,7 +53,11 @@ export async function copyLog(from: string, to: string, mask: Mask, isLate: () =
   const source = await fs.promises.open(from, 'r');
   const margin = mask.reach + LONGEST_CHARACTER;
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES + 2 * margin);
-  const fill = async (descriptor: number): Promise<void> => {
+  const fill = async (): Promise<void> => {
+    const { descriptor, commit, close } = openReplacement(to);
+    await copyTo(descriptor).then(commit).finally(close);
+  };
+  const copyTo = async (descriptor: number): Promise<void> => {
     const { size } = await source.stat();
     for (let at = 0; at < size; at += CHUNK_BYTES) {
       const skipped = at > 0 && isLate() ? size - CHUNK_BYTES - at : 0;
@@ -69,5 +73,5 @@ export async function copyLog(from: string, to: string, mask: Mask, isLate: () =
       fs.writeFileSync(descriptor, mask.reach ? maskBytes(window, start, end, mask) : window.subarray(start, end));
     }
   };
-  await replaceFile(to, fill).finally(() => source.close());
+  await fill().finally(() => source.close());
 }

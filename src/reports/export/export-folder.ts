@@ -1,13 +1,18 @@
 // The user may keep other files in an export's folder, under any name. Only what an export wrote is ever removed.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../../core/errors.ts';
-import { defuse } from '../../text/defuse.ts';
-import { isWorkspace, JUNIT_FILE, RESULT_FILE, TASKS_FOLDER, TRANSCRIPT_FILE } from '../../workspace/workspace.ts';
-
-export const SUMMARY_FILE = 'summary.md';
-export const PAGE_FILE = 'report.html';
-export const REPORT_FILES = [RESULT_FILE, JUNIT_FILE, SUMMARY_FILE, PAGE_FILE];
+import {
+  isWorkspace,
+  JUNIT_FILE,
+  listLogs,
+  PAGE_FILE,
+  RESULT_FILE,
+  SUMMARY_FILE,
+  TASKS_FOLDER,
+  TRANSCRIPT_FILE,
+} from '../../workspace/workspace.ts';
 
 /** How each file of an export starts. */
 const OPENINGS: Record<string, RegExp> = {
@@ -20,14 +25,6 @@ const OPENINGS: Record<string, RegExp> = {
 const OPENING_BYTES = 200;
 
 const statsOf = (file: string): fs.Stats | undefined => fs.lstatSync(file, { throwIfNoEntry: false });
-
-/** The names of the logs in a workspace or an export. Links are left out. */
-export function listLogs(folder: string): string[] {
-  const tasks = path.join(folder, TASKS_FOLDER);
-  if (!statsOf(tasks)?.isDirectory()) return [];
-  const files = fs.readdirSync(tasks, { withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.map(({ name }) => name).filter((name) => /^(task|check|mcp)(-\d+)+\.log$/.test(name));
-}
 
 /** Whether one of the names above is there, and an export wrote it. */
 export function isExported(folder: string, name: string): boolean {
@@ -74,12 +71,8 @@ export function discardExport(folder: string, isStillNeeded: (name: string) => b
   for (const name of exported) if (!isStillNeeded(name)) fs.rmSync(path.join(folder, name), { force: true });
 }
 
-function warnOnStderr(text: string): void {
-  process.stderr.write(defuse(`Warning: ${text}\n`));
-}
-
 /** Renames what the run's own work left at an export's names: `summary.md` becomes `summary.kept-1.md`. */
-export function makeWayForExport(folder: string, warn = warnOnStderr): void {
+export function makeWayForExport(folder: string, warn?: (text: string) => void): void {
   for (const entry of survey(folder).inTheWay) {
     const file = path.join(folder, entry);
     const { dir, name, ext } = path.parse(file);
@@ -87,6 +80,6 @@ export function makeWayForExport(folder: string, warn = warnOnStderr): void {
     let number = 1;
     while (statsOf(path.join(dir, kept(number)))) number++;
     fs.renameSync(file, path.join(dir, kept(number)));
-    warn(`${file} was in the way of --output-dir, and is now ${kept(number)}.`);
+    warn?.(`${file} was in the way of --output-dir, and is now ${kept(number)}.`);
   }
 }

@@ -3,21 +3,14 @@ import type { Run } from '../../core/run.ts';
 import { replaceText } from '../../disk/output-file.ts';
 import { realPath } from '../../disk/real-path.ts';
 import { createMask } from '../../text/mask.ts';
-import { TASKS_FOLDER, TRANSCRIPT_FILE } from '../../workspace/workspace.ts';
+import { listLogs, PAGE_FILE, SUMMARY_FILE, TASKS_FOLDER, TRANSCRIPT_FILE } from '../../workspace/workspace.ts';
 import { toPage } from '../html/page.ts';
 import type { Source } from '../stored/logs.ts';
-import { withSecretPrints } from '../stored/secret-prints.ts';
-import { readStory } from '../stored/story.ts';
+import { withSecretHashes } from '../stored/secret-hashes.ts';
+import { readTimeline } from '../stored/timeline.ts';
 import { toSummary } from '../summary.ts';
 import { copyLog } from './copy-log.ts';
-import {
-  checkExportFolder,
-  discardExport,
-  listLogs,
-  makeWayForExport,
-  PAGE_FILE,
-  SUMMARY_FILE,
-} from './export-folder.ts';
+import { checkExportFolder, discardExport, makeWayForExport } from './export-folder.ts';
 
 /** How long logs are still copied whole once the run is in a hurry. */
 const HURRIED_COPY_MS = 700;
@@ -30,7 +23,7 @@ async function exportLogs(from: string, to: string, source: Source): Promise<voi
     return hurriedAt !== undefined && performance.now() - hurriedAt > HURRIED_COPY_MS;
   };
   // An earlier run of a resumed conversation may have known other secrets.
-  const mask = withSecretPrints(from, source.mask);
+  const mask = withSecretHashes(from, source.mask);
   for (const name of listLogs(from)) {
     await copyLog(path.join(from, TASKS_FOLDER, name), path.join(tasks, name), mask, isLate);
   }
@@ -41,10 +34,10 @@ export async function exportRun(run: Run, source: Source, to: string, texts: Rec
   const from = source.folder && realPath(source.folder);
   if (from !== to) discardExport(to);
   // Where nothing ran, whatever is in the way was the user's all along.
-  if (run.start) makeWayForExport(to);
+  if (run.start) makeWayForExport(to, source.warn);
   else checkExportFolder(to);
   for (const [name, text] of Object.entries(texts)) await replaceText(path.join(to, name), text);
-  const steps = readStory(run, source);
+  const steps = readTimeline(run, source);
   await replaceText(path.join(to, SUMMARY_FILE), toSummary(run, steps));
   await replaceText(path.join(to, PAGE_FILE), toPage(run, steps));
   if (!from || from === to || !run.start) return;

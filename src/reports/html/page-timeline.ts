@@ -1,7 +1,7 @@
 import type { Run } from '../../core/run.ts';
 import { formatCount, formatDuration } from '../../text/units.ts';
 import { runDuration } from '../result.ts';
-import type { Step } from '../stored/story.ts';
+import type { TimelineEntry } from '../stored/timeline.ts';
 import { MARKS } from '../terminal/paint.ts';
 import { formatClock, label } from '../wording.ts';
 import { type Content, html, type Markup } from './html.ts';
@@ -11,14 +11,14 @@ const GROUP_STEPS = 200;
 const TITLE_CHARACTERS = 160;
 const LEADS = { command: '$ ', helper: 'Helper: ', check: 'Check: ', call: '', said: '' };
 
-function track({ at, ms, kind }: Step, totalMs: number): Markup {
+function track({ at, ms, kind }: TimelineEntry, totalMs: number): Markup {
   const percent = (part: number): number => Math.min(100, Math.max(0, Math.round((part / totalMs) * 1000) / 10));
   const left = Math.min(98, percent(at));
   const bar = kind !== 'said' && html`<i style="margin-left:${left}%;width:${Math.min(100 - left, percent(ms))}%"></i>`;
   return html`<span class="track">${bar}</span>`;
 }
 
-function aboutTask({ task }: Step): Content {
+function aboutTask({ task }: TimelineEntry): Content {
   if (!task) return undefined;
   const how = { foreground: '', background: 'started in the background', timed_out: 'moved to the background' };
   const facts = [task.task, task.description && label(task.description, 200), how[task.started_as]];
@@ -27,7 +27,7 @@ function aboutTask({ task }: Step): Content {
 }
 
 /** What the row shows while it is folded. */
-function rowSummary(step: Step, short: string, totalMs: number): Markup {
+function rowSummary(step: TimelineEntry, short: string, totalMs: number): Markup {
   const { kind, agent, tone, ending } = step;
   const text = `${LEADS[kind]}${short}`;
   const isCode = text.startsWith('$ ') && kind !== 'said';
@@ -39,7 +39,7 @@ function rowSummary(step: Step, short: string, totalMs: number): Markup {
 <small class="ending">${facts}</small>${track(step, totalMs)}</summary>`;
 }
 
-function row(step: Step, totalMs: number, isOpen: boolean): Markup {
+function row(step: TimelineEntry, totalMs: number, isOpen: boolean): Markup {
   const { kind, agent, tone, title, output } = step;
   const isSaid = kind === 'said';
   const short = label(title, TITLE_CHARACTERS);
@@ -50,7 +50,7 @@ function row(step: Step, totalMs: number, isOpen: boolean): Markup {
 ${wholeTitle}${shownOutput}${aboutTask(step)}</details>\n`;
 }
 
-function group(steps: Step[], first: number, rows: Markup[], isOpen: boolean): Markup {
+function group(steps: TimelineEntry[], first: number, rows: Markup[], isOpen: boolean): Markup {
   const failed = steps.filter(({ tone }) => tone === 'bad').length;
   const range = `Steps ${formatCount(first + 1)} to ${formatCount(first + steps.length)}`;
   return html`<details class="group ${failed ? 'bad' : 'plain'}"${isOpen && ' open'}><summary>\
@@ -59,7 +59,7 @@ function group(steps: Step[], first: number, rows: Markup[], isOpen: boolean): M
 }
 
 /** Every step as a row that unfolds, with a bar for when it ran. A task that never ended starts unfolded. */
-export function timeline(run: Run, steps: Step[]): Markup[] {
+export function timeline(run: Run, steps: TimelineEntry[]): Markup[] {
   const totalMs = Math.max(1, runDuration(run));
   const unended = steps.findLast(({ task }) => task && !task.end);
   const rows = steps.map((step) => row(step, totalMs, step === unended));

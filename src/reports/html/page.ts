@@ -2,7 +2,7 @@ import { failsTheRun, outcome } from '../../core/outcome.ts';
 import type { Run } from '../../core/run.ts';
 import { clip } from '../../text/cut.ts';
 import { plural } from '../../text/units.ts';
-import type { Step } from '../stored/story.ts';
+import type { TimelineEntry } from '../stored/timeline.ts';
 import { failedChecksFirst, firstFew, formatStart, gravestFirst, HEADLINES, label, remarks } from '../wording.ts';
 import { type Content, html, Markup } from './html.ts';
 import {
@@ -41,7 +41,7 @@ function answer(run: Run): Content {
 }
 
 /** All that follows a run's verdict, what went wrong first. */
-function runSections(run: Run, steps: Step[]): Content {
+function runSections(run: Run, steps: TimelineEntry[]): Content {
   const checks = failedChecksFirst(run);
   const passed = checks.filter((check) => check.passed);
   const findings = gravestFirst(run);
@@ -61,7 +61,7 @@ function runSections(run: Run, steps: Step[]): Content {
   ];
 }
 
-export function toPage(run: Run, steps: Step[]): string {
+export function toPage(run: Run, steps: TimelineEntry[]): string {
   const { start } = run;
   const about = start ? [`BoldCreate ${start.version}`, `${start.mode} mode`, start.session_id] : ['BoldCreate'];
   return toDocument(`${HEADLINES[outcome(run).status]} · ${label(run.prompt, 80) || 'BoldCreate'}`, [

@@ -2,10 +2,10 @@
 import path from 'node:path';
 import { addToList } from '../../core/lists-by-key.ts';
 import type { Ending } from '../../core/status.ts';
+import { listManifests, type Manifest, nameFolders, readManifest } from '../../workspace/batch-folder.ts';
 import { readTranscript } from '../../workspace/transcript.ts';
 import { readFailedStart } from '../stored/stored-run.ts';
 import { firstFew } from '../wording.ts';
-import { listManifests, type Manifest, nameFolders, readManifest } from './batch-folder.ts';
 import type { JobPlace } from './merged.ts';
 
 interface Part extends Manifest {
@@ -29,10 +29,10 @@ function checkShards(parts: Part[], isAmongOthers: boolean): Ending[] {
   const whose = isAmongOthers ? ` of the batch in ${parts[0]?.from}` : '';
   const which = `${firstFew(missing, 20).join(', ')}${whose}`;
   const fault = missing.length === 1 ? `Shard ${which} is missing` : `Shards ${which} are missing`;
-  const cure = isAmongOthers
+  const hint = isAmongOthers
     ? 'All shards need the same jobs and the same N'
     : 'Run what is missing, or name its folder too';
-  return [failure(`${fault}. ${cure}.`), ...repeats];
+  return [failure(`${fault}. ${hint}.`), ...repeats];
 }
 
 function nameRun(folder: string): string {

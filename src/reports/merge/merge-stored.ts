@@ -1,14 +1,14 @@
 // What `inspect` does with several runs, or with the folder of a batch.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import { FORMAT_VERSION } from '../../core/events.ts';
 import type { Ending } from '../../core/status.ts';
+import { pin } from '../../disk/output-file.ts';
 import { realPath } from '../../disk/real-path.ts';
+import type { Settings } from '../../settings/settings.ts';
 import type { Mask } from '../../text/mask.ts';
-import { findRun } from '../../workspace/workspace.ts';
-import { discardExport } from '../export/export-folder.ts';
-import { checkTargets, rewriteReports, type Targets } from '../write-reports.ts';
 import {
   checkJobFolders,
   digest,
@@ -18,7 +18,10 @@ import {
   readManifest,
   writeJobRecord,
   writeManifest,
-} from './batch-folder.ts';
+} from '../../workspace/batch-folder.ts';
+import { findRun } from '../../workspace/workspace.ts';
+import { discardExport } from '../export/export-folder.ts';
+import { checkTargets, rewriteReports, type Targets } from '../write-reports.ts';
 import { failedStartIn, gather } from './gather.ts';
 import { type Merged, type MergedJob, merge, readJob, readJobRun } from './merged.ts';
 import { writeMerged } from './write-merged.ts';
@@ -28,7 +31,7 @@ export const isBatchFolder = (reference: string): boolean => listManifests(path.
 async function exportJob(job: MergedJob, to: string, mask: Mask): Promise<void> {
   discardJob(to);
   const { run, source } = readJobRun(job, mask);
-  await rewriteReports(run, { outputDir: to }, source);
+  await rewriteReports(run, { outputDir: pin(to) }, source);
   for (const name of job.isJob ? Object.values(JOB_FILES) : []) {
     const file = path.join(job.from, name);
     // A folder from elsewhere cannot point at other files by a link.
@@ -52,11 +55,14 @@ async function exportJobs({ jobs, problems }: Merged, to: string, mask: Mask): P
 }
 
 /** A shard whose machine left nothing is a failure to report, and no reason to withhold the report. */
-function findFolders(references: string[], home: string): { folders: string[]; absent: Ending[] } {
+function findFolders(
+  references: string[],
+  where: Pick<Settings, 'home' | 'cwd'>,
+): { folders: string[]; absent: Ending[] } {
   const absent: Ending[] = [];
   const folders = references.flatMap((reference) => {
     try {
-      return realPath(isBatchFolder(reference) ? path.resolve(reference) : findRun(home, reference));
+      return realPath(isBatchFolder(reference) ? path.resolve(reference) : findRun(where, reference));
     } catch (error) {
       const ending = failedStartIn(reference);
       if (!(error instanceof UsageError) || !(ending || references.some(isBatchFolder))) throw error;
@@ -75,8 +81,13 @@ function checkIsApart(to: string, folders: string[], jobs: MergedJob[]): void {
   }
 }
 
-export async function mergeStored(references: string[], home: string, targets: Targets, mask: Mask): Promise<Merged> {
-  const { folders, absent } = findFolders(references, home);
+export async function mergeStored(
+  references: string[],
+  where: Pick<Settings, 'home' | 'cwd'>,
+  targets: Targets,
+  mask: Mask,
+): Promise<Merged> {
+  const { folders, absent } = findFolders(references, where);
   const { places, problems } = gather(folders);
   problems.push(...absent);
   const jobs = places.map((place) => readJob(place, mask, places.length));

@@ -1,7 +1,8 @@
 import { emptyRun } from '../../core/run.ts';
 import { clip } from '../../text/cut.ts';
 import { formatCount, plural } from '../../text/units.ts';
-import { PAGE_FILE } from '../export/export-folder.ts';
+import { JOB_FILES } from '../../workspace/batch-folder.ts';
+import { PAGE_FILE } from '../../workspace/workspace.ts';
 import { type Content, html, type Markup } from '../html/html.ts';
 import { toDocument } from '../html/page.ts';
 import {
@@ -17,7 +18,6 @@ import {
 import { renderProse } from '../html/prose.ts';
 import { MARKS } from '../terminal/paint.ts';
 import { firstFew, HEADLINES, label, statusTone } from '../wording.ts';
-import { JOB_FILES } from './batch-folder.ts';
 import { allFindings, type Merged, type MergedJob, worstFirst } from './merged.ts';
 import { describeOverlaps, gistOf, jobFacts, mergedFacts, otherProblems } from './merged-text.ts';
 

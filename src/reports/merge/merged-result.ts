@@ -1,8 +1,8 @@
 import { FORMAT_VERSION } from '../../core/events.ts';
-import { NO_USAGE, type Usage } from '../../core/model.ts';
+import { NO_USAGE, type Usage } from '../../core/reply.ts';
 import { exitCode } from '../../core/status.ts';
+import { JOB_FILES } from '../../workspace/batch-folder.ts';
 import { roundCost, subtypeOf } from '../result.ts';
-import { JOB_FILES } from './batch-folder.ts';
 import type { Merged, MergedJob } from './merged.ts';
 
 interface Totals {

@@ -10,6 +10,7 @@ import { type Ending, STATUSES, worst } from '../../core/status.ts';
 import { clip } from '../../text/cut.ts';
 import type { Mask } from '../../text/mask.ts';
 import { formatCount, plural } from '../../text/units.ts';
+import { readJobRecord } from '../../workspace/batch-folder.ts';
 import { TRANSCRIPT_FILE } from '../../workspace/workspace.ts';
 import type { Suite } from '../junit/junit.ts';
 import { toSuite } from '../junit/junit-cases.ts';
@@ -17,7 +18,6 @@ import { type RunResult, toResult } from '../result.ts';
 import type { Source } from '../stored/logs.ts';
 import { readStoredRun } from '../stored/stored-run.ts';
 import { byGravity } from '../wording.ts';
-import { readJobRecord } from './batch-folder.ts';
 
 export interface JobPlace {
   name: string;

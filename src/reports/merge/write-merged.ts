@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { unstartedRun } from '../../core/run.ts';
 import { destination, replaceText, writeTarget } from '../../disk/output-file.ts';
+import { toJsonFile } from '../../text/defuse.ts';
 import { createMask } from '../../text/mask.ts';
-import { JUNIT_FILE, RESULT_FILE } from '../../workspace/workspace.ts';
-import { makeWayForExport, PAGE_FILE, SUMMARY_FILE } from '../export/export-folder.ts';
+import { JUNIT_FILE, PAGE_FILE, RESULT_FILE, SUMMARY_FILE } from '../../workspace/workspace.ts';
+import { makeWayForExport } from '../export/export-folder.ts';
 import { toJunit } from '../junit/junit.ts';
 import { toSuite } from '../junit/junit-cases.ts';
-import { type Targets, toJsonFile, tryAll, type Writing } from '../write-reports.ts';
+import { type Targets, tryAll, type Writing } from '../write-reports.ts';
 import type { Merged } from './merged.ts';
 import { toMergedPage } from './merged-page.ts';
 import { toMergedResult } from './merged-result.ts';

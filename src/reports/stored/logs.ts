@@ -12,6 +12,8 @@ export interface Source {
   mask: Mask;
   /** Whether all must be written within about two seconds. A signal may come while logs are being copied. */
   isHurried?: () => boolean;
+  /** Hears of a file that had to be renamed for an export. */
+  warn?: (text: string) => void;
 }
 
 const EXCERPT = { whole: 10_000, head: 3000, tail: 7000 };

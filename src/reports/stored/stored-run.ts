@@ -9,7 +9,7 @@ import type { Mask } from '../../text/mask.ts';
 import { readTranscript } from '../../workspace/transcript.ts';
 import { RESULT_FILE, TRANSCRIPT_FILE } from '../../workspace/workspace.ts';
 import { findLog, type Source } from './logs.ts';
-import { withSecretPrints } from './secret-prints.ts';
+import { withSecretHashes } from './secret-hashes.ts';
 
 export interface StoredRun {
   run: Run;
@@ -69,7 +69,7 @@ export function readStoredRun(folder: string, known: Mask): StoredRun {
   }
   run.start = { ...run.start, workspace: folder };
   for (const task of run.tasks.values()) task.log &&= findLog(task, folder) ?? null;
-  return { run, source: { folder, mask: withSecretPrints(folder, known) } };
+  return { run, source: { folder, mask: withSecretHashes(folder, known) } };
 }
 
 /** The ending of a run that never started, which leaves a result and no transcript. */

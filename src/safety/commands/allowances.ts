@@ -1,14 +1,14 @@
 // Whether an allow rule covers a step, and which rule would.
 import { commandRules, exactPattern, matchesCommand, matchesExactly, type Rule } from '../rules.ts';
 import { valuesOf } from './form.ts';
-import type { Step } from './steps.ts';
+import type { Invocation } from './steps.ts';
 import type { Argument } from './words.ts';
 import { activeFlagsIn, runsOthers, withoutTimeout } from './wrappers.ts';
 
 const HAS_SUBCOMMANDS =
   /^(git|gh|npm|npx|pnpm|yarn|bun|deno|cargo|go|pip3?|uv|poetry|docker|kubectl|make|dotnet|mvn|gradle)$/;
 
-export function isAllowedByRule(step: Step, rules: Rule[]): boolean {
+export function isAllowedByRule(step: Invocation, rules: Rule[]): boolean {
   const inner = withoutTimeout(step.argv);
   // Which files a glob finds, and in which order, is not certain, so only a wildcard covers them.
   const spell = (argv: Argument[]): string =>
@@ -30,7 +30,7 @@ function subcommandLength(program: string, firstWord: string | undefined): numbe
 }
 
 /** A rule for the program, or its subcommand, where that is enough; else for this very command. */
-export function ruleFor(step: Step): string {
+export function ruleFor(step: Invocation): string {
   const [program = '', ...words] = valuesOf(step.argv);
   const length = subcommandLength(program, words[0]);
   const stem = [...step.assignments, program, ...words.slice(0, length)].join(' ');

@@ -3,8 +3,8 @@ import type { Dirent } from 'node:fs';
 import path from 'node:path';
 import { findRepository } from '../../disk/checkout.ts';
 import { entriesOf, isWithin, statOf } from '../../disk/real-path.ts';
-import { fromByteString, git, splitRecords } from '../../git/git.ts';
-import { type FilePolicy, type Place, placeOf } from '../file-policy.ts';
+import { fromByteString, type Git, splitRecords } from '../../git/git.ts';
+import { type FilePolicy, placeOf, type ResolvedPath } from '../file-policy.ts';
 import { type Deny, deniedBy } from '../verdict.ts';
 import { type PlacedReading, type Reading, valuesOf } from './form.ts';
 import type { Argument } from './words.ts';
@@ -18,7 +18,11 @@ const SEARCHES_FOLDERS = /^(rg |[ef]?grep (.* )?(-[a-zA-Z]*[rR]|--(dereference-)
 const PRINTS_HISTORY = /^git (-\S+ (\S+ )?){0,4}(show|diff|grep|cat-file|(log|stash show) (.* )?(-[puL]|--patch))\b/s;
 
 /** An entry as the command would meet it. Undefined for a link that it does not follow. */
-function meet(folder: string, entry: Dirent, depth: Reading['depth']): { place: Place; isFolder: boolean } | undefined {
+function meet(
+  folder: string,
+  entry: Dirent,
+  depth: Reading['depth'],
+): { place: ResolvedPath; isFolder: boolean } | undefined {
   if (!entry.isSymbolicLink()) {
     const file = path.join(folder, entry.name);
     return { place: { named: file, real: file }, isFolder: entry.isDirectory() };
@@ -39,8 +43,8 @@ function* entriesOfAll(folders: Set<string>): Generator<{ folder: string; entry:
 }
 
 /** All that lies in the folders, or undefined where that is too much to look at. */
-export function placesBelow(starts: Place[], depth: Reading['depth']): Place[] | undefined {
-  const found: Place[] = [];
+export function placesBelow(starts: ResolvedPath[], depth: Reading['depth']): ResolvedPath[] | undefined {
+  const found: ResolvedPath[] = [];
   const folders = new Set(starts.map(({ real }) => real));
   let seen = 0;
   for (const { folder, entry } of entriesOfAll(folders)) {
@@ -55,7 +59,7 @@ export function placesBelow(starts: Place[], depth: Reading['depth']): Place[] |
 }
 
 /** Every path in the index and the history. Undefined where git cannot say in time. */
-async function pathsKnownToGit(cwd: string): Promise<string[] | undefined> {
+async function pathsKnownToGit(git: Git, cwd: string): Promise<string[] | undefined> {
   const root = findRepository(cwd)?.root;
   if (!root) return undefined;
   const options = { cwd: root, signal: AbortSignal.timeout(GIT_MS) };
@@ -76,23 +80,26 @@ export function guessReading(argv: Argument[], cwd: string): PlacedReading {
   return { cwd, paths: afterPattern.some(exists) ? paths : [...paths, '.'], depth: 'content' };
 }
 
-export async function denyReading(reading: PlacedReading, files: FilePolicy): Promise<Deny | undefined> {
+export async function denyReading(
+  reading: PlacedReading,
+  { files, git }: { files: FilePolicy; git: Git },
+): Promise<Deny | undefined> {
   const [firstRule] = files.hiding;
   if (!firstRule) return undefined;
   const { cwd, paths, depth, history } = reading;
   const named = paths.map((file) => placeOf(cwd, file));
-  const firstDenial = (places: Place[]): Deny | undefined => {
+  const firstDenial = (places: ResolvedPath[]): Deny | undefined => {
     const place = places.find((each) => files.denyRead('Bash', each));
     return place && files.denyRead('Bash', place);
   };
   const direct = firstDenial(named);
   if (direct) return direct;
-  let reached: Place[] | undefined = [];
+  let reached: ResolvedPath[] | undefined = [];
   if (depth) reached = placesBelow(named, depth);
   if (history) {
     const isShown = (file: string): boolean =>
       history === 'all' || history.some((each) => isWithin(path.resolve(cwd, each), file));
-    reached = (await pathsKnownToGit(cwd))?.filter(isShown).map((file) => ({ named: file, real: file }));
+    reached = (await pathsKnownToGit(git, cwd))?.filter(isShown).map((file) => ({ named: file, real: file }));
   }
   const denial = reached ? firstDenial(reached) : deniedBy(firstRule, 'a command that may reach what it hides');
   const advice = 'Name the files that you need, or use Grep and Glob, which leave out what is forbidden.';

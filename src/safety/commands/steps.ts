@@ -5,7 +5,7 @@ import { placeOf } from '../file-policy.ts';
 import { isPlain } from './plain-syntax.ts';
 import { type Argument, EXIT_STATUS, expandWord, type Scope } from './words.ts';
 
-export interface Step {
+export interface Invocation {
   cwd: string;
   /** Variable prefixes, as written. */
   assignments: string[];
@@ -16,8 +16,8 @@ export interface Step {
   input: string[];
 }
 
-export interface Plan {
-  steps: Step[];
+export interface ScriptAnalysis {
+  steps: Invocation[];
   /** The files of redirections, and those that a loop's glob finds. */
   files: { cwd: string; file: string; writes: boolean }[];
   isParsed: boolean;
@@ -53,7 +53,7 @@ function inputOf(redirect: Redirection): string[] {
 }
 
 class Planner {
-  readonly plan: Plan = { steps: [], files: [], isParsed: true, isUnderstood: true };
+  readonly analysis: ScriptAnalysis = { steps: [], files: [], isParsed: true, isUnderstood: true };
   readonly #isExported: (name: string) => boolean;
   #visits = 0;
 
@@ -68,7 +68,7 @@ class Planner {
     switch (node.type) {
       case 'Script':
       case 'CompoundList':
-        if (node.type === 'Script' && node.errors?.length) this.plan.isParsed = false;
+        if (node.type === 'Script' && node.errors?.length) this.analysis.isParsed = false;
         return node.commands.reduce((before, next) => visit(next, anyOf(before)), either(cwds));
       case 'Statement': {
         const outcome = visit(node.command);
@@ -99,7 +99,7 @@ class Planner {
         return this.#visitBranches(node, cwds, variables);
       default:
         if (node.type === 'ParameterExpansion' && EXIT_STATUS.test(node.text)) return either(cwds);
-        if (!isPlain(node)) this.plan.isUnderstood = false;
+        if (!isPlain(node)) this.analysis.isUnderstood = false;
         forEachChild(node, (child) => void visit(child));
         return either(cwds);
     }
@@ -124,7 +124,7 @@ class Planner {
     const text = `test ${operator} ${operand.text}`;
     for (const cwd of cwds) {
       const argv = [...start, ...expandWord(operand, { cwd, variables })];
-      this.plan.steps.push({ cwd, assignments: [], argv, text, input: [] });
+      this.analysis.steps.push({ cwd, assignments: [], argv, text, input: [] });
     }
     return either(cwds);
   }
@@ -135,7 +135,7 @@ class Planner {
     forEachChild(node, (child) => {
       reached = union(reached, anyOf(this.visit(child, reached, variables)));
     });
-    if (node.type === 'While' && reached.length > cwds.length) this.plan.isUnderstood = false;
+    if (node.type === 'While' && reached.length > cwds.length) this.analysis.isUnderstood = false;
     return either(reached);
   }
 
@@ -152,8 +152,9 @@ class Planner {
     const joinsStreams = operator.endsWith('&') && /^[012]$/.test(target.text);
     if (joinsStreams) return;
     for (const { value, origin } of expandWord(target, scope)) {
-      if (origin !== 'literal' || /^\/dev\/(tcp|udp)\//.test(value)) this.plan.isUnderstood = false;
-      if (!FREE_FILES.includes(value)) this.plan.files.push({ cwd: scope.cwd, file: value, writes: operator !== '<' });
+      if (origin !== 'literal' || /^\/dev\/(tcp|udp)\//.test(value)) this.analysis.isUnderstood = false;
+      if (!FREE_FILES.includes(value))
+        this.analysis.files.push({ cwd: scope.cwd, file: value, writes: operator !== '<' });
     }
   }
 
@@ -168,9 +169,9 @@ class Planner {
       const argv = words.flatMap((word): Argument[] =>
         word.type === 'Word' ? expandWord(word, { cwd, variables }) : [{ value: word.text, origin: 'unknown' }],
       );
-      this.plan.steps.push({ cwd, assignments: assignments.map((each) => each.text), argv, text, input });
+      this.analysis.steps.push({ cwd, assignments: assignments.map((each) => each.text), argv, text, input });
       const program = argv[0]?.value ?? '';
-      if (MOVES_UNSEEN.includes(program)) this.plan.isUnderstood = false;
+      if (MOVES_UNSEEN.includes(program)) this.analysis.isUnderstood = false;
       return program === 'cd' ? this.#changeFolder(argv, cwd, node.redirects.length > 0) : either([cwd]);
     });
     return { ok: union(...outcomes.map(({ ok }) => ok)), failed: union(...outcomes.map(({ failed }) => failed)) };
@@ -180,7 +181,7 @@ class Planner {
     const folder = target?.origin === 'literal' ? target.value : '';
     const { named, real } = placeOf(cwd, folder);
     // Past a link, `..` means one thing to `cd` and another to programs.
-    if (/^(-|$)/.test(folder) || more || named !== real) this.plan.isUnderstood = false;
+    if (/^(-|$)/.test(folder) || more || named !== real) this.analysis.isUnderstood = false;
     const isSure = !isRedirected && canEnter(folder.startsWith('/') ? folder : `${cwd}/${folder}`);
     return { ok: [real], failed: isSure ? [] : [cwd] };
   }
@@ -191,29 +192,29 @@ class Planner {
     for (const word of node.wordlist ?? []) this.visit(word, [cwd], variables);
     const items = (node.wordlist ?? []).flatMap((word) => expandWord(word, { cwd, variables }));
     if (items.length === 0 || !/^[a-z][a-z\d_]*$/.test(name) || variables.has(name) || this.#isExported(name)) {
-      this.plan.isUnderstood = false;
+      this.analysis.isUnderstood = false;
     }
     const reached = items.map(({ value, origin }) => {
-      if (origin === 'glob') this.plan.files.push({ cwd, file: value, writes: false });
+      if (origin === 'glob') this.analysis.files.push({ cwd, file: value, writes: false });
       const withItem = origin === 'unknown' ? variables : new Map([...variables, [name, value]]);
       return anyOf(this.visit(node.body, [cwd], withItem));
     });
     if (items.length === 0) this.visit(node.body, [cwd], variables);
     const all = union([cwd], ...reached);
-    if (all.length > 1) this.plan.isUnderstood = false;
+    if (all.length > 1) this.analysis.isUnderstood = false;
     return all;
   }
 }
 
-export function planScript(source: string, cwd: string, env: Record<string, string | undefined>): Plan {
+export function analyseScript(source: string, cwd: string, env: Record<string, string | undefined>): ScriptAnalysis {
   const planner = new Planner((name) => name in env);
   const variables = new Map(env.HOME ? [['HOME', env.HOME]] : []);
   try {
     planner.visit(parse(source), [cwd], variables);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    planner.plan.isParsed = false;
+    planner.analysis.isParsed = false;
   }
-  if (source.includes('\0')) planner.plan.isParsed = false;
-  return planner.plan;
+  if (source.includes('\0')) planner.analysis.isParsed = false;
+  return planner.analysis;
 }

@@ -1,7 +1,7 @@
 // Deny rules look through the programs that run other programs.
 import path from 'node:path';
 import { valuesOf } from './form.ts';
-import type { Step } from './steps.ts';
+import type { Invocation } from './steps.ts';
 import type { Argument } from './words.ts';
 
 const WRAPPERS =
@@ -24,13 +24,13 @@ export function withoutTimeout(argv: Argument[]): Argument[] {
 }
 
 /** The command, and each that it may start. A wrapper's flags are not known, so any later word may be the program. */
-export function commandsIn({ argv }: Step): Argument[][] {
+export function commandsIn({ argv }: Invocation): Argument[][] {
   if (!WRAPPERS.test(programOf(argv)) || (programOf(argv) === 'command' && argv[1]?.value === '-v')) return [argv];
   return argv.slice(0, MOST_WORDS).map((_, at) => argv.slice(at, at + MOST_WORDS));
 }
 
 /** The scripts that the step hands to another shell. */
-export function scriptsIn(step: Step): string[] {
+export function scriptsIn(step: Invocation): string[] {
   return commandsIn(step).flatMap((argv) => {
     const program = programOf(argv);
     const words = valuesOf(argv.slice(1));

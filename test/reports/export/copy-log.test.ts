@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CHUNK_BYTES, copyLog } from '../../../src/reports/export/copy-log.ts';
-import { recordSecretPrints, withSecretPrints } from '../../../src/reports/stored/secret-prints.ts';
+import { recordSecretHashes, withSecretHashes } from '../../../src/reports/stored/secret-hashes.ts';
 import { createMask, MASK } from '../../../src/text/mask.ts';
 import { scratchFolder } from '../runs.ts';
 
@@ -19,8 +19,8 @@ test.each(['known', 'printed'])(
   'a %s secret is masked wherever a chunk ends, and no other byte changes',
   async (how) => {
     const folder = scratchFolder();
-    recordSecretPrints(folder, createMask(SECRETS));
-    const mask = how === 'known' ? createMask(SECRETS) : withSecretPrints(folder, createMask([]));
+    recordSecretHashes(folder, createMask(SECRETS));
+    const mask = how === 'known' ? createMask(SECRETS) : withSecretHashes(folder, createMask([]));
     const noise = fc.oneof(fc.uint8Array({ maxLength: 8 }), fc.constant(Buffer.from('😀é')));
     const parts = fc.array(fc.tuple(noise, fc.constantFrom(...SECRETS), noise), { minLength: 1, maxLength: 3 });
     const property = fc.asyncProperty(fc.nat(60), parts, async (short, list) => {
@@ -42,7 +42,7 @@ test.each(['known', 'printed'])(
 
 test('prints hold no part of a secret', () => {
   const folder = scratchFolder();
-  recordSecretPrints(folder, createMask([SECRETS[0]]));
+  recordSecretHashes(folder, createMask([SECRETS[0]]));
   expect(fs.readFileSync(path.join(folder, 'secret-prints.txt'), 'utf8')).toMatch(/^16 -?\d{1,10}\n$/);
 });
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { toPage } from '../../../src/reports/html/page.ts';
-import { readStory } from '../../../src/reports/stored/story.ts';
+import { readTimeline } from '../../../src/reports/stored/timeline.ts';
 import { check, ended, scratchFolder, started, store, task } from '../runs.ts';
 
 const HOSTILE = '<script>document.title="ran"</script> <img src=x.png> ![a](y.png) [b](z.html) </pre></main>';
@@ -41,7 +41,7 @@ test('in Chromium, a report of 5,000 tasks shows the verdict and the failure, an
   const answer = { type: 'answer', text: HOSTILE };
   const { run, source } = store(folder, started(), ...tasks, answer, check('npm test', false, 'one failed'), ended);
   for (const each of run.tasks.values()) each.log = null;
-  const page = toPage(run, readStory(run, source));
+  const page = toPage(run, readTimeline(run, source));
   expect(page).toContain(`content="default-src 'none';`);
   expect(page.length).toBeLessThan(12_000_000);
   expect(lookAt(page, folder, '--blink-settings=preferredColorScheme=0')).toEqual({

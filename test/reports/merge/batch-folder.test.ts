@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { discardJob, nameFolders, readManifest } from '../../../src/reports/merge/batch-folder.ts';
+import { discardJob, nameFolders, readManifest } from '../../../src/workspace/batch-folder.ts';
 import { test } from '../../support/place.ts';
 
 test('every name gets a safe folder of its own', () => {

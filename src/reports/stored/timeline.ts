@@ -1,16 +1,8 @@
 // What the agents did, step by step, for people. `Run` leaves the conversation out, so this is read from the transcript.
-import type {
-  AgentId,
-  CallRefused,
-  Checked,
-  Event,
-  Replied,
-  Stamped,
-  TaskId,
-  TaskStarted,
-  ToolResult,
-} from '../../core/events.ts';
-import { callsOf, textOf } from '../../core/model.ts';
+
+import type { CallRefused, Checked, Event, Replied, Stamped, TaskStarted, ToolResult } from '../../core/events.ts';
+import type { AgentId, TaskId } from '../../core/ids.ts';
+import { callsOf, textOf } from '../../core/reply.ts';
 import { type Run, type TaskRecord, taskDuration } from '../../core/run.ts';
 import { clip } from '../../text/cut.ts';
 import {
@@ -26,7 +18,7 @@ import {
 import { type Source, taskOutput } from './logs.ts';
 import { readEventsOf } from './stored-run.ts';
 
-export interface Step {
+export interface TimelineEntry {
   kind: 'command' | 'helper' | 'call' | 'check' | 'said';
   agent: AgentId;
   /** In milliseconds from the start of the run. */
@@ -56,11 +48,11 @@ const callKey = (agent: AgentId, callId: string): string => `${agent} ${callId}`
 
 /** Hears the events of a run in order. A call is one step, which its task and its result fill in. */
 class Storyteller {
-  readonly steps: Step[] = [];
+  readonly steps: TimelineEntry[] = [];
   readonly #run: Run;
   readonly #source: Source;
   /** The steps that still wait for their result, by `callKey`. */
-  readonly #openCalls = new Map<string, Step>();
+  readonly #openCalls = new Map<string, TimelineEntry>();
   /** How many characters an ordinary step may keep. */
   readonly #share: number;
   #badRoom = BAD_CHARACTERS;
@@ -146,8 +138,8 @@ class Storyteller {
     });
   }
 
-  #add(fields: Pick<Step, 'kind' | 'agent' | 'at' | 'title'> & Partial<Step>): Step {
-    const step: Step = { ms: 0, tone: 'plain', ending: '', output: '', ...fields };
+  #add(fields: Pick<TimelineEntry, 'kind' | 'agent' | 'at' | 'title'> & Partial<TimelineEntry>): TimelineEntry {
+    const step: TimelineEntry = { ms: 0, tone: 'plain', ending: '', output: '', ...fields };
     this.steps.push(step);
     return step;
   }
@@ -165,7 +157,7 @@ class Storyteller {
   }
 }
 
-export function readStory(run: Run, source: Source): Step[] {
+export function readTimeline(run: Run, source: Source): TimelineEntry[] {
   const teller = new Storyteller(run, source);
   for (const event of readEventsOf(run, source.folder)) teller.hear(event);
   return teller.steps;

@@ -1,13 +1,6 @@
 import { Parser } from 'yargs/helpers';
-import {
-  type Command,
-  flagName,
-  type Option,
-  type OptionKey,
-  optionEntries,
-  SUBCOMMANDS,
-} from '../settings/options.ts';
-import type { RawOptions } from '../settings/settings.ts';
+import { type Command, flagName, type Option, type OptionKey, optionEntries, SUBCOMMANDS } from './options.ts';
+import type { RawOptions } from './settings.ts';
 
 export interface Arguments {
   command: Command;

@@ -11,7 +11,6 @@ import type { Mask } from '../text/mask.ts';
 import { tagged } from '../text/tagged.ts';
 import { formatCount, plural } from '../text/units.ts';
 import { firstUnused } from '../workspace/workspace.ts';
-import { openStdin } from './stdin.ts';
 
 const INLINE_CHARACTERS = 200_000;
 const LARGEST_MB = 256;
@@ -26,27 +25,32 @@ interface Input {
   text?: string;
 }
 
-export interface Job {
+export interface JobInput {
   prompt: string;
   data: Input[];
   /** Stdin was a pipe or a file, and had nothing in it. */
   hasEmptyStdin: boolean;
 }
 
+export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
+
 /** Goes by way of a file, so that input of any size takes little memory. */
-async function receive(chunks: AsyncIterable<Buffer>, source: string, workspace: string): Promise<Input> {
+async function receive(chunks: Chunks, source: string, workspace: string): Promise<Input> {
   const file = firstUnused((number) => path.join(workspace, `input-${number}.txt`));
   const descriptor = fs.openSync(file, 'w', 0o600);
   let bytes = 0;
-  for await (const chunk of chunks) {
-    bytes += chunk.length;
-    if (bytes > LARGEST_MB * 2 ** 20) {
-      fs.rmSync(file);
-      throw new UsageError(`The input from ${source} is over ${LARGEST_MB} MB. Name its file in the prompt instead.`);
+  try {
+    for await (const chunk of chunks) {
+      bytes += chunk.length;
+      if (bytes > LARGEST_MB * 2 ** 20) {
+        fs.rmSync(file);
+        throw new UsageError(`The input from ${source} is over ${LARGEST_MB} MB. Name its file in the prompt instead.`);
+      }
+      fs.writeFileSync(descriptor, chunk);
     }
-    fs.writeFileSync(descriptor, chunk);
+  } finally {
+    fs.closeSync(descriptor);
   }
-  fs.closeSync(descriptor);
   const text = bytes <= INLINE_CHARACTERS * 4 ? await decodeText(fs.readFileSync(file)) : undefined;
   if (text === undefined || !fits(text, INLINE_CHARACTERS)) return { source, bytes, file };
   return { source, bytes, file, text: text.replaceAll('\0', '\ufffd') };
@@ -77,13 +81,14 @@ export async function readJob(
   word: string | undefined,
   workspace: string,
   note: (text: string) => void,
-): Promise<Job> {
+  openStdin: () => Promise<Chunks | undefined>,
+): Promise<JobInput> {
   const given = await readGivenPrompt(settings, word);
   const data: Input[] = [];
   for (const file of settings.inputFile ?? []) {
     data.push(await receive(streamUserFile(file, '--input-file'), file, workspace));
   }
-  const chunks = await openStdin(settings, note);
+  const chunks = await openStdin();
   const received = chunks && (await receive(chunks, 'stdin', workspace));
   const hasEmptyStdin = received?.text?.trim() === '';
   const piped = hasEmptyStdin ? undefined : received;
@@ -105,7 +110,7 @@ function asData({ source, bytes, file, text }: Input, mask: Mask): JobMessage {
   return { kind: 'input', text: `${heading}\n${tagged('input', excerpt)}\n${rest}`, file, is_cut: true };
 }
 
-export function toMessages({ prompt, data, hasEmptyStdin }: Job, mask: Mask): JobMessage[] {
+export function toMessages({ prompt, data, hasEmptyStdin }: JobInput, mask: Mask): JobMessage[] {
   return [
     { kind: 'prompt', text: prompt },
     ...data.map((input) => asData(input, mask)),

@@ -1,7 +1,8 @@
 import path from 'node:path';
-import type { Emit } from '../core/events.ts';
+import type { Cleanup } from '../core/cleanup.ts';
 import type { RunCommand } from '../core/shell.ts';
 import type { Spawn } from '../core/spawn.ts';
+import { createGit, type Git } from '../git/git.ts';
 import { Containment } from '../processes/containment.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
 import { createRunCommand } from '../shell/own-commands.ts';
@@ -9,35 +10,40 @@ import { ShellRunner } from '../shell/shell-runner.ts';
 import type { Mask } from '../text/mask.ts';
 import { firstUnused, logFile } from '../workspace/workspace.ts';
 
-export interface EquipmentSetup {
+export interface ProcessesSetup {
   settings: Settings;
   workspace: string;
   secrets: { mask: Mask; commandEnv: Environment; listedEnv: Environment };
-  emit: Emit;
+  cleanup: Cleanup;
+  warn(text: string): void;
   onFailure(error: unknown): void;
 }
 
 /** All that a session needs to run processes. */
-export interface Equipment {
+export interface Processes {
   containment: Containment;
   shell: ShellRunner;
+  git: Git;
   runCommand: RunCommand;
   /** Starts a program under a command's limits: in the sandbox, and with `env` on top of a command's variables. */
   launch: Spawn;
   /** Adds work that goes on beside the last sweep. */
   atClose(action: () => Promise<void>): void;
-  /** Ends every process of the run. */
+  /** Ends every process of the run. After that, only git may start. */
+  endWork(): Promise<void>;
   close(): Promise<void>;
 }
 
-export async function openEquipment({
+export async function openProcesses({
   settings,
   workspace,
   secrets,
-  emit,
+  warn,
   onFailure,
-}: EquipmentSetup): Promise<Equipment> {
+  cleanup,
+}: ProcessesSetup): Promise<Processes> {
   const containment = new Containment(settings.env, path.join(workspace, `scratch-${process.pid}`));
+  cleanup.add(() => containment.close());
   const sandbox = settings.sandbox
     ? await (await import('../processes/sandbox.ts')).openSandbox(settings, { workspace, spawn: containment.spawn })
     : undefined;
@@ -45,23 +51,31 @@ export async function openEquipment({
   const shell = new ShellRunner({ ...secrets, containment, cwd: settings.cwd, logLimitBytes, sandbox, onFailure });
   const nextCheckLog = (): string => firstUnused((number) => logFile(workspace, `check-${number}`));
   const closers: (() => Promise<void>)[] = [];
-  return {
+  let endingWork: Promise<void> | undefined;
+  async function endWork(): Promise<void> {
+    shell.close();
+    const [, survivors] = await Promise.all([Promise.allSettled(closers.map((run) => run())), containment.endWork()]);
+    if (survivors.length > 0) warn(`These processes could not be ended: ${survivors.join(', ')}.`);
+    await sandbox?.close();
+  }
+  const processes: Processes = {
     containment,
     shell,
-    runCommand: createRunCommand(shell, secrets.mask, nextCheckLog),
+    git: createGit(settings.env, containment.spawnOwn),
+    runCommand: createRunCommand({ shell, mask: secrets.mask }, nextCheckLog),
     launch: (argv, options) =>
       containment.spawn(sandbox?.wrap(argv) ?? argv, {
         ...options,
         env: { ...secrets.commandEnv, ...sandbox?.env, ...options.env },
       }),
     atClose: (action) => void closers.push(action),
+    endWork: () => (endingWork ??= endWork()),
     async close(): Promise<void> {
-      shell.close();
-      const [, survivors] = await Promise.all([Promise.allSettled(closers.map((run) => run())), containment.close()]);
-      if (survivors.length > 0) {
-        emit({ type: 'note', level: 'warning', text: `These processes could not be ended: ${survivors.join(', ')}.` });
-      }
-      await sandbox?.close();
+      await processes.endWork();
+      await containment.close();
+      shell.closeLogs();
     },
   };
+  cleanup.add(processes.close);
+  return processes;
 }

@@ -1,10 +1,11 @@
-import { RunError } from '../core/errors.ts';
-import { after, waitFor } from '../core/time.ts';
-import { recordFault, type Session } from '../session/session.ts';
-import { settle } from '../session/settle.ts';
+import type { Cleanup } from '../core/cleanup.ts';
+import { RunError, Stopped } from '../core/errors.ts';
+import { startTimer, waitFor } from '../core/time.ts';
 import { OPTIONS } from '../settings/options.ts';
 import type { RawOptions } from '../settings/settings.ts';
 import { formatDuration } from '../text/units.ts';
+import { recordFault, type Session } from './session.ts';
+import { settle } from './settle.ts';
 
 const LONGEST_WIND_DOWN_MS = 60_000;
 const LONGEST_EXIT_MS = 5000;
@@ -18,18 +19,24 @@ function timeUp(timeoutMs: number): RunError {
   return new RunError({ status: 'incomplete', limit: 'time', reason });
 }
 
-/** When each step of the end is due, by `performance.now()`, which counts from the start of the process. */
-function schedule(timeoutMs: number): Record<'stopWork' | 'kill' | 'end' | 'cutOff', number> {
+/** When each step of the end is due, by `performance.now()`. */
+function schedule(timeoutMs: number, startedAt: number): Record<'stopWork' | 'kill' | 'end' | 'hardDeadline', number> {
   const windDownMs = Math.min(timeoutMs / 4, LONGEST_WIND_DOWN_MS);
   const exitMs = Math.min(windDownMs / 2, LONGEST_EXIT_MS);
-  const stopWork = timeoutMs - windDownMs;
-  return { stopWork, kill: stopWork + exitMs / 2, end: timeoutMs - exitMs, cutOff: timeoutMs - exitMs / 2 };
+  const limit = startedAt + timeoutMs;
+  const stopWork = limit - windDownMs;
+  return { stopWork, kill: stopWork + exitMs / 2, end: limit - exitMs, hardDeadline: limit - exitMs / 2 };
 }
 
 /** Holds the reading of the settings, which may wait on a pipe, to the signals and to the limit that the flags give. */
-export async function inTime<T>(work: Promise<T>, flags: RawOptions, signal: AbortSignal): Promise<T> {
+export async function withDeadline<T>(
+  work: Promise<T>,
+  flags: RawOptions,
+  startedAt: number,
+  signal: AbortSignal,
+): Promise<T> {
   const timeoutMs = OPTIONS.timeout.kind.parse(flags.timeout?.at(-1) ?? OPTIONS.timeout.default) ?? Infinity;
-  if ((await waitFor(work, schedule(timeoutMs).end - performance.now(), signal)) === 'settled') return work;
+  if ((await waitFor(work, schedule(timeoutMs, startedAt).end - performance.now(), signal)) === 'settled') return work;
   throw signal.reason ?? timeUp(timeoutMs);
 }
 
@@ -38,22 +45,24 @@ export class Deadline {
   /** Aborted when work must stop, for the deadline or for any other ending. */
   readonly work: AbortSignal;
   /** Aborted when there is only just time left to write the reports. */
-  readonly cutOff: AbortSignal;
+  readonly hardDeadline: AbortSignal;
   readonly #timeUp: RunError;
   readonly #ending: AbortController;
   readonly #killAt: number;
 
-  constructor(timeoutMs: number, ending: AbortController) {
-    const [work, cutOff] = [new AbortController(), new AbortController()];
-    const due = schedule(timeoutMs);
+  constructor(timeoutMs: number, startedAt: number, ending: AbortController, cleanup: Cleanup) {
+    const [work, hardDeadline] = [new AbortController(), new AbortController()];
+    const due = schedule(timeoutMs, startedAt);
     this.work = work.signal;
-    this.cutOff = cutOff.signal;
+    this.hardDeadline = hardDeadline.signal;
     this.#timeUp = timeUp(timeoutMs);
     this.#ending = ending;
     this.#killAt = due.kill;
-    after(due.stopWork - performance.now(), () => work.abort('limit'));
-    after(due.end - performance.now(), () => ending.abort(this.#timeUp));
-    after(due.cutOff - performance.now(), () => cutOff.abort());
+    const at = (moment: number, action: () => void): void =>
+      cleanup.add(startTimer(moment - performance.now(), action));
+    at(due.stopWork, () => work.abort(new Stopped('limit')));
+    at(due.end, () => ending.abort(this.#timeUp));
+    at(due.hardDeadline, () => hardDeadline.abort(this.#timeUp));
     ending.signal.addEventListener('abort', () => work.abort(ending.signal.reason));
     if (ending.signal.aborted) work.abort(ending.signal.reason);
   }
@@ -64,10 +73,10 @@ export class Deadline {
   }
 
   /** Settles the answer in time, or else gives the agent its last turn. It records its own faults. */
-  async runJob(session: Session): Promise<void> {
+  async settleInTime(session: Session): Promise<void> {
     const { signal } = this.#ending;
-    const { tasks, main, equipment, emit } = session;
-    equipment.containment.killBy = this.#killAt;
+    const { tasks, main, processes, emit } = session;
+    processes.containment.killBy = this.#killAt;
     const job = settle(session, this.work);
     if ((await waitFor(job, Infinity, this.work)) === 'settled')
       return job.catch((error) => recordFault(session, error));

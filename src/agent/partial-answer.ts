@@ -1,5 +1,5 @@
 import { ModelError, RunError } from '../core/errors.ts';
-import { callsOf, type Reply, textOf } from '../core/model.ts';
+import { callsOf, type Reply, textOf } from '../core/reply.ts';
 
 const MOST_CONTINUATIONS = 3;
 const MOST_EMPTY_RETRIES = 2;
@@ -10,7 +10,7 @@ const STAYED_CUT = 'The answer stayed cut off by the token limit; ask for a shor
 const ANSWER_AGAIN = 'Your reply was empty. Carry on with the job, or give your answer.';
 
 /** An answer in the making, which may come in several replies. It bounds how often the model is asked again. */
-export class Draft {
+export class PartialAnswer {
   text = '';
   #cuts = 0;
   #empties = 0;

@@ -1,20 +1,13 @@
-import type { AgentId, Checked, Event, Message, OutcomeReported, Replied, TaskId, ToolResult } from '../core/events.ts';
-import { callsOf, textOf } from '../core/model.ts';
-import { type Run, type TaskRecord, taskDuration } from '../core/run.ts';
-import { MARKS, type Style } from '../reports/terminal/paint.ts';
-import {
-  describeCall,
-  describeFinding,
-  describeRefusal,
-  inputOf,
-  label,
-  taskEnding,
-  taskTone,
-} from '../reports/wording.ts';
-import { formatDuration, plural } from '../text/units.ts';
+import type { Checked, Event, Message, OutcomeReported, Replied, ToolResult } from '../../core/events.ts';
+import type { AgentId, TaskId } from '../../core/ids.ts';
+import { callsOf, textOf } from '../../core/reply.ts';
+import { type Run, type TaskRecord, taskDuration } from '../../core/run.ts';
+import { formatDuration, plural } from '../../text/units.ts';
+import { describeCall, describeFinding, describeRefusal, inputOf, label, taskEnding, taskTone } from '../wording.ts';
+import { MARKS, type Style } from './paint.ts';
 
 /** One thing that happened, for a person who follows the run. */
-export interface Line {
+export interface ProgressLine {
   style: Style;
   text: string;
   /** What it printed. A failure's is shown in part even without --verbose. */
@@ -26,7 +19,7 @@ const TOLD_ELSEWHERE = ['Bash', 'Agent', 'ReportFinding', 'ReportOutcome'];
 
 const by = (agent: AgentId): string => (agent === 'main' ? '' : `[${agent}] `);
 
-function replyLines({ agent, blocks, usage, duration_ms }: Replied, verbose: boolean): Line[] {
+function replyLines({ agent, blocks, usage, duration_ms }: Replied, verbose: boolean): ProgressLine[] {
   const calls = callsOf(blocks);
   // A reply without calls is an answer, and belongs on stdout.
   const said = calls.length ? label(textOf(blocks), verbose ? 2000 : 200) : '';
@@ -37,11 +30,11 @@ function replyLines({ agent, blocks, usage, duration_ms }: Replied, verbose: boo
   return [
     ...(verbose ? [{ style: 'dim', text: by(agent) + cost } as const] : []),
     ...(said ? [{ style: 'dim', text: by(agent) + said } as const] : []),
-    ...texts.map((text): Line => ({ style: 'plain', text: by(agent) + text })),
+    ...texts.map((text): ProgressLine => ({ style: 'plain', text: by(agent) + text })),
   ];
 }
 
-function startLine({ task, kind, title, owner, started_as, state }: TaskRecord): Line {
+function startLine({ task, kind, title, owner, started_as, state }: TaskRecord): ProgressLine {
   const what = kind === 'helper' ? `helper: ${label(title, 200)}` : `$ ${label(title, 200)}`;
   const facts = [
     task,
@@ -51,14 +44,14 @@ function startLine({ task, kind, title, owner, started_as, state }: TaskRecord):
   return { style: 'bold', text: `${by(owner)}${what} (${facts.filter(Boolean).join(', ')})` };
 }
 
-export function endLine(run: Run, task: TaskRecord, output: string | undefined): Line {
+export function endLine(run: Run, task: TaskRecord, output: string | undefined): ProgressLine {
   const style = taskTone(task);
   const took = `${task.state === 'done' ? 'in' : 'after'} ${formatDuration(taskDuration(run, task))}`;
   const text = `${by(task.owner)}${MARKS[style]} ${task.task} ${taskEnding(task)} ${took}: ${label(task.title, 60)}`;
   return { style, text, output };
 }
 
-function taskLines(event: Extract<Event, { task: TaskId }>, run: Run): Line[] {
+function taskLines(event: Extract<Event, { task: TaskId }>, run: Run): ProgressLine[] {
   const task = run.tasks.get(event.task);
   if (!task) return [];
   if (event.type === 'task_started') return [startLine(task)];
@@ -67,30 +60,30 @@ function taskLines(event: Extract<Event, { task: TaskId }>, run: Run): Line[] {
   return [{ style: 'warn', text: `${MARKS.warn} ${task.task} reached its timeout and moved to the background` }];
 }
 
-function line(style: Style, text: string, output?: string): Line[] {
+function line(style: Style, text: string, output?: string): ProgressLine[] {
   return [{ style, text, output }];
 }
 
-function outcomeLines({ agent, done, reason }: OutcomeReported): Line[] {
+function outcomeLines({ agent, done, reason }: OutcomeReported): ProgressLine[] {
   return line(done ? 'plain' : 'warn', `${by(agent)}Reported as ${done ? 'done' : 'not done'}: ${label(reason, 500)}`);
 }
 
-function checkLines({ name, passed, duration_ms, output }: Checked): Line[] {
+function checkLines({ name, passed, duration_ms, output }: Checked): ProgressLine[] {
   const style = passed ? 'good' : 'bad';
   const verdict = `${passed ? 'passed in' : 'failed after'} ${formatDuration(duration_ms)}`;
   return line(style, `${MARKS[style]} check ${verdict}: ${label(name, 200)}`, output);
 }
 
-function resultLines({ agent, is_error, text }: ToolResult): Line[] {
+function resultLines({ agent, is_error, text }: ToolResult): ProgressLine[] {
   return line('dim', `${by(agent)}${is_error ? 'Error' : 'Result'}:`, text);
 }
 
-function messageLines({ agent, kind, text }: Message, verbose: boolean): Line[] {
+function messageLines({ agent, kind, text }: Message, verbose: boolean): ProgressLine[] {
   if (kind === 'closing') return line('dim', 'Asking the agent whether the job is done', text);
   return verbose && kind === 'guidance' ? line('dim', `${by(agent)}Told the agent:`, text) : [];
 }
 
-export function linesFor(event: Event, run: Run, verbose: boolean): Line[] {
+export function linesFor(event: Event, run: Run, verbose: boolean): ProgressLine[] {
   if ('task' in event) return taskLines(event, run);
   switch (event.type) {
     case 'run_started':

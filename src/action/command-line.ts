@@ -1,17 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
-import { flagName, type OptionKey } from '../settings/options.ts';
+import { pin } from '../disk/output-file.ts';
+import { parseArguments } from '../settings/arguments.ts';
+import type { OptionKey } from '../settings/options.ts';
 import type { InputName, Inputs } from './inputs.ts';
 import { splitLines, splitWords } from './words.ts';
 
 /** The command line that the inputs stand for. */
-export interface Plan {
+export interface CommandLine {
   cwd: string;
   flags: string[];
   /** The last value of a flag, whether an input or `args` gave it. */
   given(key: OptionKey): string | undefined;
-  /** The same, as an absolute path. */
+  /** The same, for a path that is written. */
   place(key: OptionKey): string | undefined;
 }
 
@@ -23,14 +25,6 @@ const SAME_AS_FLAG = [
 const ONE_A_LINE = ['input-file', 'allowed-tools', 'verify', 'protect'] as const;
 /** Where `true` puts them, in the output folder. */
 const USUAL_FILES = { patch: 'changes.patch', sarif: 'findings.sarif' };
-
-function lastValue(flags: string[], key: OptionKey): string | undefined {
-  const names = [`--${key}`, `--${flagName(key)}`];
-  const at = flags.findLastIndex((word) => names.includes(word.split('=')[0] ?? ''));
-  const word = flags[at];
-  if (word === undefined) return undefined;
-  return word.includes('=') ? word.slice(word.indexOf('=') + 1) : (flags[at + 1] ?? '');
-}
 
 /** Texts go by file: a command line has a limit, and every process can read it. */
 function textFlags(inputs: Inputs, folder: string): string[] {
@@ -47,7 +41,7 @@ function textFlags(inputs: Inputs, folder: string): string[] {
 }
 
 /** `folder` is private to this use of the Action, and `outputDir` stands unless `args` name another. */
-export function planRun(inputs: Inputs, folder: string, outputDir: string): Plan {
+export function toCommandLine(inputs: Inputs, folder: string, outputDir: string): CommandLine {
   const cwd = path.resolve(inputs['working-directory']);
   if (!fs.existsSync(cwd) || !fs.statSync(cwd).isDirectory()) {
     throw new UsageError(`The working-directory ${cwd} is no folder. Is the repository checked out before this step?`);
@@ -59,7 +53,7 @@ export function planRun(inputs: Inputs, folder: string, outputDir: string): Plan
   const flag = (name: InputName, value: string): string[] => (value ? [`--${name}=${value}`] : []);
   const fileFlag = (name: keyof typeof USUAL_FILES): string[] => {
     if (/^false$/i.test(inputs[name])) return [];
-    const usual = path.join(lastValue(args, 'outputDir') ?? outputDir, USUAL_FILES[name]);
+    const usual = path.join(parseArguments(args).flags.outputDir?.at(-1) ?? outputDir, USUAL_FILES[name]);
     return flag(name, /^true$/i.test(inputs[name]) ? usual : inputs[name]);
   };
   const flags = [
@@ -71,6 +65,7 @@ export function planRun(inputs: Inputs, folder: string, outputDir: string): Plan
     `--output-dir=${outputDir}`,
     ...args,
   ];
-  const given = (key: OptionKey): string | undefined => lastValue(flags, key);
-  return { cwd, flags, given, place: (key) => given(key) && path.resolve(cwd, given(key) ?? '') };
+  const parsed = parseArguments(['-p', ...flags]).flags;
+  const given = (key: OptionKey): string | undefined => parsed[key]?.at(-1);
+  return { cwd, flags, given, place: (key) => given(key) && pin(path.resolve(cwd, given(key) ?? '')) };
 }

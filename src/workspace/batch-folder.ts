@@ -3,15 +3,14 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
-import { messageOf, UsageError } from '../../core/errors.ts';
-import { FORMAT_VERSION } from '../../core/events.ts';
-import { ENDING_SIGNALS, STATUSES } from '../../core/status.ts';
-import { replaceText } from '../../disk/output-file.ts';
-import { entriesOf, statOf } from '../../disk/real-path.ts';
-import { head } from '../../text/cut.ts';
-import { TASKS_FOLDER, TRANSCRIPT_FILE } from '../../workspace/workspace.ts';
-import { listLogs, REPORT_FILES } from '../export/export-folder.ts';
-import { toJsonFile } from '../write-reports.ts';
+import { messageOf, UsageError } from '../core/errors.ts';
+import { FORMAT_VERSION } from '../core/events.ts';
+import { ENDING_SIGNALS, STATUSES } from '../core/status.ts';
+import { replaceText } from '../disk/output-file.ts';
+import { entriesOf, statOf } from '../disk/real-path.ts';
+import { head } from '../text/cut.ts';
+import { toJsonFile } from '../text/defuse.ts';
+import { listLogs, REPORT_FILES, TASKS_FOLDER, TRANSCRIPT_FILE } from './workspace.ts';
 
 export const JOB_FILES = {
   record: 'job.json',

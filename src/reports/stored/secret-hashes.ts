@@ -1,17 +1,17 @@
 // A workspace's logs are raw, and `inspect` may read them long after the run, without the secrets that the run knew.
-// So a run leaves a print of each secret: its length and 32 bits of a rolling hash. That is enough to find the secret
-// again in a log, and far too little to rebuild it. Prints stay in the workspace.
+// So a run leaves a hash of each secret: its length and 32 bits of a rolling hash. That is enough to find the secret
+// again in a log, and far too little to rebuild it. The hashes stay in the workspace.
 import fs from 'node:fs';
 import path from 'node:path';
 import { UNSEEN } from '../../text/defuse.ts';
 import { createMask, type Mask, ROOM_FOR_CODES } from '../../text/mask.ts';
 
-const PRINTS_FILE = 'secret-prints.txt';
+const HASHES_FILE = 'secret-prints.txt';
 const BASE = 0x2f0b4c47;
 /** No UTF-16 unit takes more in UTF-8. */
 const BYTES_PER_UNIT = 3;
 
-interface Print {
+interface SecretHash {
   length: number;
   hash: number;
   /** BASE to the power of the length. */
@@ -19,19 +19,19 @@ interface Print {
 }
 
 const hashOf = (text: string): number => startHashes(text).at(-1) ?? 0;
-const printOf = (word: string): string => `${word.length} ${hashOf(word)}`;
+const entryOf = (word: string): string => `${word.length} ${hashOf(word)}`;
 
-/** Call it before any command runs. The prints of a resumed conversation add up. */
-export function recordSecretPrints(folder: string, { words }: Mask): void {
-  const lines = words.map((word) => `${printOf(word)}\n`);
-  if (lines.length) fs.appendFileSync(path.join(folder, PRINTS_FILE), lines.join(''), { mode: 0o600 });
+/** Call it before any command runs. The hashes of a resumed conversation add up. */
+export function recordSecretHashes(folder: string, { words }: Mask): void {
+  const lines = words.map((word) => `${entryOf(word)}\n`);
+  if (lines.length) fs.appendFileSync(path.join(folder, HASHES_FILE), lines.join(''), { mode: 0o600 });
 }
 
-/** The prints of the secrets that are not among `known`. */
-function readPrints(folder: string, known: readonly string[]): Print[] {
-  const file = path.join(folder, PRINTS_FILE);
+/** The hashes of the secrets that are not among `known`. */
+function readHashes(folder: string, known: readonly string[]): SecretHash[] {
+  const file = path.join(folder, HASHES_FILE);
   const lines = new Set(fs.existsSync(file) ? fs.readFileSync(file, 'utf8').match(/^[1-9]\d{0,6} -?\d+$/gm) : []);
-  for (const word of known) lines.delete(printOf(word));
+  for (const word of known) lines.delete(entryOf(word));
   return [...lines].map((line) => {
     const [length = 0, hash = 0] = line.split(' ').map(Number);
     // Each zero after the one multiplies the hash by BASE.
@@ -50,7 +50,7 @@ function startHashes(text: string): Int32Array {
   return hashes;
 }
 
-function findWords(text: string, starts: Int32Array, { length, hash, shift }: Print): string[] {
+function findWords(text: string, starts: Int32Array, { length, hash, shift }: SecretHash): string[] {
   const found = new Set<string>();
   for (let end = length; end < starts.length; end++) {
     const part = ((starts[end] as number) - Math.imul(starts[end - length] as number, shift)) | 0;
@@ -60,16 +60,16 @@ function findWords(text: string, starts: Int32Array, { length, hash, shift }: Pr
 }
 
 /** A mask for the logs in `folder`: it hides what `known` hides, and all that the folder's runs knew. */
-export function withSecretPrints(folder: string, known: Mask): Mask {
-  const prints = readPrints(folder, known.words);
-  if (!prints.length) return known;
+export function withSecretHashes(folder: string, known: Mask): Mask {
+  const hashes = readHashes(folder, known.words);
+  if (!hashes.length) return known;
   return {
     words: known.words,
-    reach: prints.reduce((most, { length }) => Math.max(most, length * BYTES_PER_UNIT + ROOM_FOR_CODES), known.reach),
+    reach: hashes.reduce((most, { length }) => Math.max(most, length * BYTES_PER_UNIT + ROOM_FOR_CODES), known.reach),
     hide(text: string, start?: number, end?: number): string {
       const found = [...new Set([text, text.replace(UNSEEN, '')])].flatMap((each) => {
         const starts = startHashes(each);
-        return prints.flatMap((print) => findWords(each, starts, print));
+        return hashes.flatMap((secret) => findWords(each, starts, secret));
       });
       return (found.length ? createMask(new Set([...known.words, ...found])) : known).hide(text, start, end);
     },
