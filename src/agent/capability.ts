@@ -18,6 +18,8 @@ export interface Capability {
   /** For every agent's system prompt. */
   prompt?: string;
   mainPrompt?: string;
+  /** Data for the main agent, which follows the job's own. */
+  input?: string;
   /** Whether no tool may write this real path. */
   isProtected?(file: string): boolean;
   /** Checks an answer. Gives feedback that sends the agent back to work, or undefined. */

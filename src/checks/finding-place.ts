@@ -1,44 +1,96 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { pathFrom } from '../disk/real-path.ts';
+import type { Finding } from '../core/events.ts';
+import { head } from '../text/cut.ts';
 import { decodeText } from '../text/decode.ts';
+import type { Mask } from '../text/mask.ts';
 import { plural } from '../text/units.ts';
+import { FileLines } from './file-lines.ts';
+import type { FindFile, SourceFile } from './finding-files.ts';
 
 const LARGEST_MB = 64;
+/** The files that were read last are kept, up to this size in all. */
+const KEPT_BYTES = 16 * 2 ** 20;
+const CODE = { around: 2, mostLines: 16, longestLine: 240 };
 
-export interface FindingLocation {
-  /** From the repository's root. */
-  file?: string;
-  line?: number;
+export type NamedPlace = Pick<Finding, 'file' | 'line' | 'end_line'>;
+
+export interface CheckedPlace extends NamedPlace, Pick<Finding, 'code'> {
   /** Stands for the line in a way that outlasts lines being added above it, and a change of indentation. */
   anchor?: string;
   /** Why a part of the place that was named is left out. */
   problem?: string;
 }
 
-async function checkLine(real: string, file: string, line: number): Promise<FindingLocation> {
-  if (fs.statSync(real).size > LARGEST_MB * 2 ** 20)
-    return { file, problem: `${file} is too large to check a line in` };
-  const lines = (await decodeText(await fs.promises.readFile(real)))
-    .replace(/\n$/, '')
-    .split('\n', Math.min(line, 2 ** 31));
-  if (line > lines.length) return { file, problem: `${file} has ${plural(lines.length, 'line')}, so no line ${line}` };
-  const text = lines.at(-1)?.trim();
-  return { file, line, anchor: `${lines.filter((each) => each.trim() === text).length} ${text}` };
+interface PlacesSetup {
+  /** Where a relative path may start from, in order. */
+  folders: string[];
+  findFile: FindFile;
+  mask: Mask;
 }
 
-/** As much of a finding's place as exists. A path is from the working folder or, failing that, from the root. */
-export async function checkPlace(
-  { file: named, line }: FindingLocation,
-  cwd: string,
-  root: string,
-): Promise<FindingLocation> {
-  if (!named) return line === undefined ? {} : { problem: `line ${line} is of no file` };
-  const found = [cwd, root].map((folder) => path.resolve(folder, named)).find((each) => fs.existsSync(each));
-  const real = found && fs.realpathSync.native(found);
-  const file = real && pathFrom(root, real);
-  if (!real || !file || !fs.statSync(real).isFile()) return { problem: `${named} is no file in the repository` };
-  if (line === undefined) return { file };
-  if (!Number.isInteger(line) || line < 1) return { file, problem: `there is no line ${line}` };
-  return checkLine(real, file, line).catch(() => ({ file, problem: `${file} cannot be read` }));
+/** Checks the places that findings name against the files. */
+export class Places {
+  readonly #setup: PlacesSetup;
+  readonly #kept = new Map<string, Promise<FileLines>>();
+  #keptBytes = 0;
+
+  constructor(setup: PlacesSetup) {
+    this.#setup = setup;
+  }
+
+  /** As much of a place as exists. Where the line's `text` is known, the place follows it. */
+  async check({ file: named, line, end_line }: NamedPlace, text?: string): Promise<CheckedPlace> {
+    if (!named) return line === undefined ? {} : { problem: `line ${line} is of no file` };
+    const source = await this.#find(named);
+    if (!source) return { problem: `${named} is no file in the repository` };
+    const { file, size } = source;
+    if (line === undefined) return { file };
+    if (!Number.isInteger(line) || line < 1) return { file, problem: `there is no line ${line}` };
+    if (size > LARGEST_MB * 2 ** 20) return { file, problem: `${file} is too large to check a line in` };
+    const lines = await this.#linesOf(source).catch(() => undefined);
+    if (!lines) return { file, problem: `${file} cannot be read` };
+    const now = text === undefined ? line : lines.find(text, line);
+    if (now === undefined) return { file, problem: `line ${line} has changed` };
+    return this.#checkLines(file, lines, now, (end_line ?? line) + now - line);
+  }
+
+  #checkLines(file: string, lines: FileLines, line: number, end: number): CheckedPlace {
+    const count = lines.countUpTo(Math.max(line, end));
+    const lacks = (wanted: number): string => `${file} has ${plural(count, 'line')}, so no line ${wanted}`;
+    if (line > count) return { file, problem: lacks(line) };
+    const isRange = Number.isInteger(end) && end >= line;
+    const last = isRange && end <= count ? end : line;
+    const { mask } = this.#setup;
+    const from = Math.max(1, line - CODE.around);
+    const shown = lines.slice(from, Math.min(last + CODE.around, from + CODE.mostLines - 1));
+    return {
+      file,
+      line,
+      end_line: last > line ? last : undefined,
+      code: { line: from, lines: shown.map((each) => head(mask.hide(each), CODE.longestLine)) },
+      anchor: mask.hide(lines.anchor(line)),
+      ...(last !== end && { problem: isRange ? lacks(end) : `lines ${line} to ${end} are no range` }),
+    };
+  }
+
+  async #find(named: string): Promise<SourceFile | undefined> {
+    for (const folder of this.#setup.folders) {
+      const source = await this.#setup.findFile(path.resolve(folder, named));
+      if (source) return source;
+    }
+    return undefined;
+  }
+
+  #linesOf({ version, size, read }: SourceFile): Promise<FileLines> {
+    const known = this.#kept.get(version);
+    if (known) return known;
+    if (this.#keptBytes > KEPT_BYTES) {
+      this.#kept.clear();
+      this.#keptBytes = 0;
+    }
+    const lines = read().then(async (bytes) => new FileLines(await decodeText(bytes)));
+    this.#kept.set(version, lines);
+    this.#keptBytes += size;
+    return lines;
+  }
 }

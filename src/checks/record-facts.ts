@@ -22,9 +22,10 @@ export function describeChangedFiles({ changedFiles }: Run): string {
 export function describeRecord(run: Run): string[] {
   const latest = new Map(commandsOf(run).map((task) => [task.title, task]));
   const failed = [...latest.values()].filter(({ state }) => state === 'failed').reverse();
+  const fresh = [...run.findings.values()].filter(({ state = 'new' }) => state === 'new');
   return [
     describeChangedFiles(run),
     ...(failed.length ? [`Commands that never passed: ${listSome(failed.map(describeCommand), 8).join('; ')}.`] : []),
-    ...(run.start?.tools.includes('ReportFinding') ? [`Findings recorded: ${run.findings.size}.`] : []),
+    ...(run.start?.tools.includes('ReportFinding') ? [`Findings recorded: ${fresh.length}.`] : []),
   ];
 }

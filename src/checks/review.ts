@@ -35,12 +35,12 @@ function describeFailures(failures: Checked[], attemptsLeft: number): string {
 
 export async function assembleChecks(deps: RunContext, wantsFindings: boolean): Promise<Capability> {
   const { settings, tasks } = deps;
-  const { jsonSchema, protect, patch, verify, expect, cwd } = settings;
+  const { jsonSchema, protect, patch, verify, expect } = settings;
   const commands = [...new Set(verify)];
   const structured = jsonSchema
     ? await (await import('./structured.ts')).openStructuredOutput(jsonSchema, deps)
     : undefined;
-  const tools = wantsFindings ? [(await import('./findings.ts')).createFindingTool(cwd, deps)] : [];
+  const findings = wantsFindings && (await (await import('./findings.ts')).openFindings(deps));
   const tree =
     protect || patch || verify || expect
       ? await (await import('./tree-checks.ts')).openTreeChecks(settings, deps)
@@ -67,7 +67,7 @@ export async function assembleChecks(deps: RunContext, wantsFindings: boolean): 
   }
 
   return {
-    tools,
+    ...findings,
     mainTools: structured && [structured.tool],
     mainPrompt: brief(settings, tree?.briefing ?? [], wantsFindings),
     isProtected: (file) => tree?.isProtected(file) ?? false,

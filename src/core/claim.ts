@@ -3,7 +3,7 @@ import type { Event, ToolResult } from './events.ts';
 import { type Call, callsOf } from './reply.ts';
 
 /** These report or tidy up. A call of any other tool is work, after which an earlier yes no longer holds. */
-const NOT_WORK = new Set(['ReportOutcome', 'ReportFinding', 'StructuredOutput', 'TaskStop']);
+const NOT_WORK = new Set(['ReportOutcome', 'ReportFinding', 'ReportFixed', 'StructuredOutput', 'TaskStop']);
 
 export const isWork = ({ name }: Pick<Call, 'name'>): boolean => !NOT_WORK.has(name);
 

@@ -9,10 +9,16 @@ const NO_OUTCOME: Ending = {
     'The agent stopped without saying that the job is done; see its answer, and make the job clearer or use a stronger model.',
 };
 
-/** Whether a finding is at or above `--fail-on`. */
-export function failsTheRun(run: Run, { severity }: Finding): boolean {
+/** Whether a finding is neither accepted nor fixed. */
+export function isUnresolved({ state }: Finding): boolean {
+  return state !== 'accepted' && state !== 'fixed';
+}
+
+/** Whether a finding is unresolved, and at or above `--fail-on`. */
+export function failsTheRun(run: Run, finding: Finding): boolean {
   const threshold = run.start?.fail_on;
-  return threshold !== undefined && SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(threshold);
+  if (threshold === undefined || !isUnresolved(finding)) return false;
+  return SEVERITIES.indexOf(finding.severity) >= SEVERITIES.indexOf(threshold);
 }
 
 /** What the checks and the findings hold against the work. */

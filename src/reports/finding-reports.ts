@@ -39,20 +39,25 @@ function toRule(finding: Finding): object {
 }
 
 function toSarifResult(finding: Finding): object {
-  const { file = WHOLE_REPOSITORY, line = 1, severity, fingerprint } = finding;
+  const { file = WHOLE_REPOSITORY, line = 1, end_line = line, severity, fingerprint, state = 'new' } = finding;
   const uri = file.toWellFormed().split('/').map(encodeURIComponent).join('/');
   return {
     ruleId: ruleOf(finding),
     level: SCALES[severity].level,
     message: { text: asMessage([...new Set([titleOf(finding), detailOf(finding)])].join('\n\n')) },
-    locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line, endLine: line } } }],
-    partialFingerprints: { primaryLocationLineHash: fingerprint },
-    properties: { severity },
+    locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line, endLine: end_line } } }],
+    // GitHub computes primaryLocationLineHash itself, and warns of any other value.
+    partialFingerprints: { 'boldcreate/v1': fingerprint },
+    ...(state === 'accepted' && { suppressions: [{ kind: 'external', status: 'accepted' }] }),
+    properties: { severity, state },
   };
 }
 
+/** Both formats close an alert by leaving it out. */
+const unfixed = (run: Run): Finding[] => gravestFirst(run).filter(({ state }) => state !== 'fixed');
+
 export function toSarif(run: Run): object {
-  const findings = gravestFirst(run).slice(0, MOST_RESULTS);
+  const findings = unfixed(run).slice(0, MOST_RESULTS);
   // A rule takes its words and its score from its gravest finding.
   const byRule = new Map(findings.toReversed().map((finding) => [ruleOf(finding), finding]));
   const driver = { name: 'BoldCreate', version: run.start?.version, rules: [...byRule.values()].map(toRule) };
@@ -64,13 +69,13 @@ export function toSarif(run: Run): object {
 }
 
 export function toCodeQuality(run: Run): object[] {
-  return gravestFirst(run).map((finding) => ({
+  return unfixed(run).map((finding) => ({
     type: 'issue',
     description: titleOf(finding),
     content: { body: detailOf(finding) },
     check_name: ruleOf(finding),
     fingerprint: finding.fingerprint,
     severity: SCALES[finding.severity].gitlab,
-    location: { path: finding.file ?? WHOLE_REPOSITORY, lines: { begin: finding.line ?? 1 } },
+    location: { path: finding.file ?? WHOLE_REPOSITORY, lines: { begin: finding.line ?? 1, end: finding.end_line } },
   }));
 }

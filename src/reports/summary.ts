@@ -10,6 +10,7 @@ import type { TimelineEntry } from './stored/timeline.ts';
 import {
   failedChecksFirst,
   firstFew,
+  gradeOf,
   gravestFirst,
   HEADLINES,
   label,
@@ -67,7 +68,7 @@ function findings(run: Run, room: number): string {
   const count = Math.ceil(room / 600);
   const blocks = all.slice(0, count).map((finding) => {
     const place = finding.file ? ` · ${code(placeOf(finding))}` : '';
-    const title = `<b>${text(finding.severity)}</b> · ${text(finding.title, 200)}${place}`;
+    const title = `<b>${text(gradeOf(finding))}</b> · ${text(finding.title, 200)}${place}`;
     const detail = renderProse(finding.detail, Math.max(200, Math.min(4000, room / all.length)));
     return `<details><summary>${title}</summary>${htmlBlock(html`<blockquote>${detail}</blockquote>`)}</details>`;
   });

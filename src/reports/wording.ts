@@ -3,7 +3,7 @@
 import { type CallRefused, type Checked, type Finding, SEVERITIES, type StopCause } from '../core/events.ts';
 import { parseObject } from '../core/json.ts';
 import { looseEnds } from '../core/loose-ends.ts';
-import { outcome, shortfalls } from '../core/outcome.ts';
+import { isUnresolved, outcome, shortfalls } from '../core/outcome.ts';
 import type { Call } from '../core/reply.ts';
 import { type Run, type TaskRecord, totalTokens } from '../core/run.ts';
 import { shellWord } from '../core/shell.ts';
@@ -107,17 +107,25 @@ export function describeRefusal({ tool, input, cause, rule }: CallRefused): stri
   return `Refused "${describeCall(tool, input)}": ${why ?? rule}`;
 }
 
-/** Such as `src/a.js:12`, or nothing. */
-export function placeOf({ file, line }: Finding): string {
-  return file ? `${file}${line ? `:${line}` : ''}` : '';
+/** Such as `src/a.js:12` or `src/a.js:12-15`, or nothing. */
+export function placeOf({ file, line, end_line }: Finding): string {
+  return file ? `${file}${line ? `:${line}` : ''}${end_line ? `-${end_line}` : ''}` : '';
+}
+
+/** Such as `high` or, for one that is not new, `high, accepted`. */
+export function gradeOf({ severity, state = 'new' }: Finding): string {
+  return state === 'new' ? severity : `${severity}, ${state}`;
 }
 
 export function describeFinding(finding: Finding): string {
-  return `${finding.severity}: ${finding.title}${finding.file ? ` (${placeOf(finding)})` : ''}`;
+  return `${gradeOf(finding)}: ${finding.title}${finding.file ? ` (${placeOf(finding)})` : ''}`;
 }
 
+/** Accepted and fixed findings come last. */
 export function byGravity(a: Finding, b: Finding): number {
-  return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity);
+  return (
+    Number(isUnresolved(b)) - Number(isUnresolved(a)) || SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity)
+  );
 }
 
 export function gravestFirst(run: Run): Finding[] {

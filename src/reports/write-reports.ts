@@ -16,7 +16,7 @@ import type { Source } from './stored/logs.ts';
 /** The paths are pinned. */
 export type Targets = Partial<Pick<Settings, 'junit' | 'outputDir' | 'sarif' | 'codeQuality'>>;
 
-type Inputs = Partial<Pick<Settings, 'promptFile' | 'inputFile' | 'resume' | 'replay' | 'cwd'>>;
+type Inputs = Partial<Pick<Settings, 'promptFile' | 'inputFile' | 'resume' | 'replay' | 'baseline' | 'cwd'>>;
 
 /** A path, and the work that writes it. */
 export interface Writing {
@@ -55,8 +55,8 @@ export function checkTargets(targets: Targets): string[] {
  * were killed. What the run is about to read stays.
  */
 export function checkReportPaths(settings: Targets & Inputs): void {
-  const { outputDir, promptFile, inputFile = [], resume, replay } = settings;
-  const inputs = [promptFile, ...inputFile, resume, replay].flatMap((input) =>
+  const { outputDir, promptFile, inputFile = [], resume, replay, baseline = [] } = settings;
+  const inputs = [promptFile, ...inputFile, resume, replay, ...baseline].flatMap((input) =>
     input ? realPath(input, settings.cwd) : [],
   );
   const isInput = (file: string): boolean => inputs.includes(realPath(file));

@@ -60,6 +60,7 @@ function start(
     const parts = { startedAt, ending, cleanup, listener, customTools, hasCutInput, sharedLimit };
     const session = await openSession({ settings, workspace, work: deadline.work, ...parts });
     for (const { kind, text, ...input } of toMessages(job, session.mask)) session.main.tell(kind, text, input);
+    for (const { input } of session.capabilities) if (input) session.main.tell('input', input);
     return session;
   };
   const warn = (text: string): void => say('warning', text);

@@ -21,7 +21,7 @@ function targetsOf({ command, flags, cwd }: FailedStart, isLocked: boolean): Tar
   // The folder and the reports of a locked-out run belong to the run that holds the lock.
   if (isLocked) return { junit };
   // A slip in a command that reads an export must not replace that export.
-  const runs = [flags.resume ?? [], flags.replay ?? []].flat();
+  const runs = [flags.resume ?? [], flags.replay ?? [], flags.baseline ?? []].flat();
   const mayHoldInput = command === 'inspect' || runs.some((each) => pinned(each) === outputDir);
   return { junit, outputDir: mayHoldInput ? undefined : outputDir, sarif, codeQuality };
 }

@@ -86,6 +86,7 @@ export const OPTIONS = {
   jsonSchema: { group: 'Checks', kind: someText('JSON|FILE'), commands: PRINT, help: 'The answer is JSON that fits this schema' },
   findings: { group: 'Checks', kind: onOff, commands: PRINT, help: 'Let the agent report findings' },
   failOn: { group: 'Checks', kind: oneOf('SEVERITY', SEVERITIES), commands: PRINT, help: 'Fail on a finding at or above this severity' },
+  baseline: { group: 'Checks', kind: someText('RUN|FILE'), commands: PRINT, list: 'repeated', help: 'Accepted findings, which are reported and do not fail the run' },
 
   timeout: { group: 'Limits', kind: orNone(duration), commands: PRINT, stored: true, default: '2h', help: 'The wall-clock limit of the whole run' },
   maxTurns: { group: 'Limits', kind: orNone(count), commands: AGENT, stored: true, help: 'Model turns for each agent (500 in print mode)' },

@@ -32,7 +32,7 @@ export async function open(place, flags) {
   const { signal } = new AbortController();
   const deps = { emit, run, workspace, mask: createMask([SECRET]), runCommand, signal, git: gitIn(place) };
   const tasks = new TaskTable({ emit, run, lastNumber: 0 });
-  const checks = await openChecks({ ...deps, settings, tasks, beforeChange: async () => {} });
+  const checks = await openChecks({ ...deps, settings, tasks, mayRead: () => true, beforeChange: async () => {} });
   /** One turn, in which the last of the tools is called. */
   const output = async (input) => {
     run.turns++;

@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/events.ts';
-import { failsTheRun, outcome } from '../../core/outcome.ts';
+import { failsTheRun, isUnresolved, outcome } from '../../core/outcome.ts';
 import type { Run } from '../../core/run.ts';
 import { clip } from '../../text/cut.ts';
 import { defuse } from '../../text/defuse.ts';
@@ -34,11 +34,13 @@ export function toAnnotations(run: Run): string[] {
   if (status !== 'success') {
     lines.error.push(annotation('error', { title: `BoldCreate: ${HEADLINES[status]}` }, reason));
   }
-  for (const finding of gravestFirst(run)) {
-    const { file, line, severity, title, detail } = finding;
+  for (const finding of gravestFirst(run).filter(isUnresolved)) {
+    const { file, line, end_line: endLine, severity, title, detail } = finding;
     const level = levelOf(run, finding);
     if (lines[level].length === MOST_OF_A_LEVEL) continue;
-    lines[level].push(annotation(level, { file, line, title: label(`${severity}: ${title}`, 200) }, detail || title));
+    lines[level].push(
+      annotation(level, { file, line, endLine, title: label(`${severity}: ${title}`, 200) }, detail || title),
+    );
   }
   return Object.values(lines).flat();
 }

@@ -1,5 +1,14 @@
-import type { Checked, Event, Message, OutcomeReported, Replied, ToolResult } from '../../core/events.ts';
+import type {
+  Checked,
+  Event,
+  FindingReported,
+  Message,
+  OutcomeReported,
+  Replied,
+  ToolResult,
+} from '../../core/events.ts';
 import type { AgentId, TaskId } from '../../core/ids.ts';
+import { isUnresolved } from '../../core/outcome.ts';
 import { callsOf, textOf } from '../../core/reply.ts';
 import { type Run, type TaskRecord, taskDuration } from '../../core/run.ts';
 import { formatDuration, plural } from '../../text/units.ts';
@@ -15,7 +24,7 @@ export interface ProgressLine {
 }
 
 /** Their tasks, findings and outcomes have events of their own. */
-const TOLD_ELSEWHERE = ['Bash', 'Agent', 'ReportFinding', 'ReportOutcome'];
+const TOLD_ELSEWHERE = ['Bash', 'Agent', 'ReportFinding', 'ReportFixed', 'ReportOutcome'];
 
 const by = (agent: AgentId): string => (agent === 'main' ? '' : `[${agent}] `);
 
@@ -74,6 +83,11 @@ function checkLines({ name, passed, duration_ms, output }: Checked): ProgressLin
   return line(style, `${MARKS[style]} check ${verdict}: ${label(name, 200)}`, output);
 }
 
+function findingLines({ agent, finding, from_baseline }: FindingReported): ProgressLine[] {
+  if (from_baseline && finding.state !== 'open') return [];
+  return line(isUnresolved(finding) ? 'warn' : 'plain', `${by(agent)}Finding, ${label(describeFinding(finding), 300)}`);
+}
+
 function resultLines({ agent, is_error, text }: ToolResult): ProgressLine[] {
   return line('dim', `${by(agent)}${is_error ? 'Error' : 'Result'}:`, text);
 }
@@ -97,7 +111,7 @@ export function linesFor(event: Event, run: Run, verbose: boolean): ProgressLine
     case 'check':
       return checkLines(event);
     case 'finding':
-      return line('warn', `${by(event.agent)}Finding, ${label(describeFinding(event.finding), 300)}`);
+      return findingLines(event);
     case 'patch':
       return line('plain', `Wrote the changes to ${plural(event.changed.length, 'file')} to ${event.file}`);
     case 'compacted':
