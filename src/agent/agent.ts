@@ -66,7 +66,7 @@ export class Agent {
       const limit = this.#engine.checkLimits(isFree ? 0 : this.#turns);
       if (limit) return this.#answerAt(limit, !isFree && mayBeSilent());
       // A notice must not come between the parts of an answer.
-      if (!this.unfinished) this.deliverNotices();
+      if (!this.unfinished) await this.#prepareTurn(signal);
       const reply = await this.#ask(signal);
       this.#countTurn(reply, isFree);
       const answer = await this.#act(reply, signal, mayBeSilent);
@@ -89,6 +89,14 @@ export class Agent {
     this.#closeCalls(INTERRUPTED);
     const notice = composeNotice(this.#engine.tasks, this.#setup.id);
     if (notice) this.#engine.emit(notice);
+  }
+
+  async #prepareTurn(signal: AbortSignal): Promise<void> {
+    const { id, conversation } = this.#setup;
+    for (const each of this.#engine.interceptors()) {
+      for (const text of (await each.beforeTurn?.(id, conversation.history, signal)) ?? []) this.tell('guidance', text);
+    }
+    this.deliverNotices();
   }
 
   /** An agent that reaches a limit after it has given its outcome has finished all the same. */

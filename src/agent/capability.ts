@@ -8,9 +8,10 @@ import type { Tool } from '../core/tool.ts';
 import type { Git } from '../git/git.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Engine } from './engine.ts';
+import type { Interceptor } from './interceptor.ts';
 
 /** What one feature adds to a run. It is opened before the run starts, so it may throw a `UsageError`. */
-export interface Capability {
+export interface Capability extends Interceptor {
   /** For every agent. */
   tools?: Tool[];
   mainTools?: Tool[];

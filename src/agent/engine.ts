@@ -6,6 +6,7 @@ import type { TaskTable } from '../tasks/task-table.ts';
 import type { Mask } from '../text/mask.ts';
 import type { Conversation } from './conversation.ts';
 import type { Gate } from './gate.ts';
+import type { Interceptor } from './interceptor.ts';
 import type { CheckLimits } from './limits.ts';
 
 /** What all agents of a session share. */
@@ -16,6 +17,7 @@ export interface Engine {
   tasks: TaskTable;
   gate: Gate;
   checkLimits: CheckLimits;
+  interceptors(): Interceptor[];
   /** Awaited before each call that may change a file. */
   beforeChange(isFileTool?: boolean): Promise<unknown>;
 }

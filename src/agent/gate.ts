@@ -1,9 +1,11 @@
 import { ToolError } from '../core/errors.ts';
 import type { CallRefused, Emit } from '../core/events.ts';
 import type { AgentId } from '../core/ids.ts';
-import type { Access, CallContext } from '../core/tool.ts';
+import type { Access } from '../core/tool.ts';
 import type { Approvals } from '../safety/approvals.ts';
+import { ALLOW, type Verdict } from '../safety/verdict.ts';
 import type { TaskTable } from '../tasks/task-table.ts';
+import type { PendingCall } from './interceptor.ts';
 
 export interface ApprovalRequest {
   agent: AgentId;
@@ -29,19 +31,20 @@ export interface GateSetup {
   ask: AskApproval | undefined;
 }
 
-type GatedCall = Pick<CallContext, 'agent' | 'callId' | 'signal'> & { tool: string; input: unknown; access: Access };
-
 /** Lets a call through, or records its refusal and throws the `ToolError` that the agent reads. */
-export type Gate = (call: GatedCall) => Promise<{ isListed: boolean }>;
+export type Gate = (call: PendingCall) => Promise<{ isListed: boolean }>;
+
+const withApproval = (verdict: Verdict, { isApproved }: PendingCall): Verdict =>
+  isApproved && verdict.kind === 'ask' ? ALLOW : verdict;
 
 export function createGate({ approvals, tasks, emit, ask }: GateSetup): Gate {
   /** Calls that only read overlap, so one helper may have several here. */
-  const waiting = new Set<GatedCall>();
+  const waiting = new Set<PendingCall>();
 
-  async function decide(call: GatedCall): ReturnType<Gate> {
+  async function decide(call: PendingCall): ReturnType<Gate> {
     const { agent, callId, signal, tool, input, access } = call;
     const { mode } = approvals;
-    const verdict = await approvals.judge(tool, access);
+    const verdict = withApproval(await approvals.judge(tool, access), call);
     if (approvals.mode !== mode) return decide(call);
     if (verdict.kind === 'allow') return verdict;
     const { rule, reason } = verdict;

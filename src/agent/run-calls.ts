@@ -4,6 +4,7 @@ import type { Call } from '../core/reply.ts';
 import { waitFor } from '../core/time.ts';
 import type { Tool, ToolOutput } from '../core/tool.ts';
 import type { Engine } from './engine.ts';
+import { prepareCall } from './interceptor.ts';
 
 const MOST_AT_ONCE = 8;
 /** Time for a stopped command to go, and to give its output. */
@@ -11,7 +12,7 @@ const ABORT_PATIENCE_MS = 3000;
 
 export const INTERRUPTED = 'Interrupted before it gave a result. It may have taken effect in part, so check.';
 
-type CallsSetup = Pick<Engine, 'gate' | 'beforeChange' | 'emit'> & { agent: AgentId; tools: Tool[] };
+type CallsSetup = Pick<Engine, 'gate' | 'beforeChange' | 'emit' | 'interceptors'> & { agent: AgentId; tools: Tool[] };
 
 function parseArguments(call: Call, tool: Tool): unknown {
   try {
@@ -29,10 +30,10 @@ async function runCall(setup: CallsSetup, call: Call, signal: AbortSignal): Prom
     if (!tool) {
       throw new ToolError(`There is no tool ${call.name}. Use: ${tools.map(({ spec }) => spec.name).join(', ')}.`);
     }
-    const input = parseArguments(call, tool);
-    const prepared = tool.prepare(input);
     const context = { agent, callId: call.id, signal };
-    const { isListed } = await gate({ ...context, tool: call.name, input, access: prepared.access });
+    const input = parseArguments(call, tool);
+    const { pending, prepared } = await prepareCall(setup.interceptors(), tool, { ...context, input });
+    const { isListed } = await gate(pending);
     const { writes, runs, external } = prepared.access;
     if (writes || external || (runs && !isListed)) await beforeChange(writes !== undefined);
     signal.throwIfAborted();

@@ -84,6 +84,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
       return other;
     },
     gate: (call) => gate(call),
+    interceptors: () => capabilities,
     mayRead: (file) => approvals.mayRead(file),
     roles: () => roles,
   };
