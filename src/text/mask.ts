@@ -1,83 +1,98 @@
 import { UNSEEN } from './defuse.ts';
+import { createWordFinder, type Found } from './find-words.ts';
+import { spellings } from './spellings.ts';
 
 export const MASK = '[masked-secret]';
 
 export interface Mask {
-  /** Every spelling of every secret. */
+  /** Every spelling of every known secret. */
   readonly words: readonly string[];
-  /** How many UTF-8 bytes past a cut a reader must look. It is 0 where there is no secret. */
+  /** How many UTF-8 bytes past a cut a reader must look. */
   readonly reach: number;
+  /** The secrets in `text`, by their start. They may overlap. */
+  find(text: string): Found[];
   /** `text.slice(start, end)`, in which every secret that lies there even in part is masked. */
   hide(text: string, start?: number, end?: number): string;
+  /** Masks one more secret from now on, also in the logs of the export. `source` names it in messages. */
+  learn(secret: string, source?: string): void;
+  /** Tells `listener` the spellings that are known now, and later those of each secret that is learnt. */
+  watch(listener: (words: readonly string[]) => void): void;
 }
 
-/** V8 refuses a pattern with a very long word, so a longer secret is found by its start. */
-const LONGEST_IN_PATTERN = 256;
 /** For the colour codes that may stand inside a secret. */
 export const ROOM_FOR_CODES = 1024;
 
-type Span = [from: number, to: number];
-
-/** A secret also hides line by line, since tools number lines, and as JSON spells it. */
-function spellings(secret: string): string[] {
-  const lines = secret.includes('\n') ? secret.split(/\r?\n/).filter((line) => line.trim().length >= 12) : [];
-  return [secret, JSON.stringify(secret).slice(1, -1), ...lines];
-}
+/** What may stand inside a secret: codes that a reader does not see, and the line breaks of wrapped base64. */
+const FILLER = new RegExp(`${UNSEEN.source}|\\n(?<=[A-Za-z0-9+/]{60}\\r?\\n)`, 'g');
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** Moves spans from `text` without its unseen parts to `text` itself. */
-function withUnseen(spans: Span[], text: string): Span[] {
+/** Moves what was found in `text` without its filler to `text` itself. */
+function withFiller(found: Found[], text: string): Found[] {
   const places = new Uint32Array(text.length);
   let [seen, at] = [0, 0];
   const seeUpTo = (end: number): void => {
     while (at < end) places[seen++] = at++;
   };
-  for (const { index, 0: unseen } of text.matchAll(UNSEEN)) {
+  for (const { index, 0: filler } of text.matchAll(FILLER)) {
     seeUpTo(index);
-    at += unseen.length;
+    at += filler.length;
   }
   seeUpTo(text.length);
-  return spans.map(([from, to]) => [places[from] ?? 0, (places[to - 1] ?? 0) + 1]);
+  return found.map((each) => ({ ...each, from: places[each.from] ?? 0, to: (places[each.to - 1] ?? 0) + 1 }));
 }
 
-export function createMask(secrets: Iterable<string>): Mask {
-  const words = [...new Set([...secrets].flatMap(spellings))].filter(Boolean).sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(words.map((word) => escapeRegExp(word.slice(0, LONGEST_IN_PATTERN))).join('|'), 'g');
+/** `grep --color` puts codes into the middle of a secret, which is whole again once a report has dropped them. */
+export function findAcrossFiller(text: string, find: (text: string) => Found[]): Found[] {
+  const seen = text.replace(FILLER, '');
+  const split = seen.length < text.length ? find(seen) : [];
+  return split.length === 0 ? find(text) : [...find(text), ...withFiller(split, text)];
+}
 
-  function findWhole(text: string): Span[] {
-    const spans: Span[] = [];
-    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-      const { index, 0: found } = match;
-      const secret = found.length < LONGEST_IN_PATTERN ? found : words.find((word) => text.startsWith(word, index));
-      spans.push([index, index + (secret ?? found).length]);
-      // Secrets may overlap, so look again from the next character.
-      pattern.lastIndex = index + 1;
-    }
-    return spans;
-  }
+/** `findMore` finds secrets whose text is not known, none of which is longer than `moreReach`. */
+export function createMask(secrets: Iterable<string>, findMore?: (text: string) => Found[], moreReach = 0): Mask {
+  const sources = new Map<string, string>();
+  const listeners: ((words: readonly string[]) => void)[] = [];
+  let longest = moreReach;
+  let findWords: ((text: string) => Found[]) | undefined;
+  const findAll = (text: string): Found[] => {
+    findWords ??= createWordFinder(sources);
+    return [...findWords(text), ...(findMore?.(text) ?? [])];
+  };
 
-  /** `grep --color` puts codes into the middle of a secret, which is whole again once a report has dropped them. */
-  function find(text: string): Span[] {
-    if (words.length === 0) return [];
-    const seen = text.replace(UNSEEN, '');
-    const split = seen.length < text.length ? findWhole(seen) : [];
-    if (split.length === 0) return findWhole(text);
-    return [...findWhole(text), ...withUnseen(split, text)].sort(([a], [b]) => a - b);
-  }
-
-  return {
-    words,
-    reach: words.reduce((most, word) => Math.max(most, Buffer.byteLength(word) + ROOM_FOR_CODES), 0),
+  const mask: Mask = {
+    get words(): string[] {
+      return [...sources.keys()];
+    },
+    get reach(): number {
+      return longest && longest + ROOM_FOR_CODES;
+    },
+    find: (text) => findAcrossFiller(text, findAll).sort((a, b) => a.from - b.from),
     hide(text: string, start = 0, end = text.length): string {
       let shown = '';
       let done = start;
-      for (const [from, to] of find(text)) {
+      for (const { from, to } of mask.find(text)) {
         if (from >= end || to <= done) continue;
         if (from >= done || done === start) shown += text.slice(done, Math.max(done, from)) + MASK;
         done = to;
       }
       return shown + text.slice(done, Math.max(done, end));
     },
+    learn(secret: string, source = 'a secret'): void {
+      if (!secret || sources.has(secret)) return;
+      const added = [...new Set(spellings(secret))].filter((word) => !sources.has(word));
+      for (const word of added) {
+        sources.set(word, source);
+        longest = Math.max(longest, Buffer.byteLength(word));
+      }
+      findWords = undefined;
+      for (const listener of listeners) listener(added);
+    },
+    watch(listener: (words: readonly string[]) => void): void {
+      listeners.push(listener);
+      listener(mask.words);
+    },
   };
+  for (const secret of secrets) mask.learn(secret);
+  return mask;
 }

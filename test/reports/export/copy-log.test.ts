@@ -43,7 +43,7 @@ test.each(['known', 'printed'])(
 test('prints hold no part of a secret', () => {
   const folder = scratchFolder();
   recordSecretHashes(folder, createMask([SECRETS[0]]));
-  expect(fs.readFileSync(path.join(folder, 'secret-prints.txt'), 'utf8')).toMatch(/^16 -?\d{1,10}\n$/);
+  expect(fs.readFileSync(path.join(folder, 'secret-prints.txt'), 'utf8')).toMatch(/^(\d\d -?\d{1,10} \d{1,4}\n)+$/);
 });
 
 test('a late copy keeps the start and the end, says so, and shows no part of a secret at the cuts', async () => {
