@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { UsageError } from '../core/errors.ts';
+import { compileGlobs } from '../text/glob.ts';
+import { hasWildcard } from '../text/glob-syntax.ts';
 import type { Written } from './job-file.ts';
 
 /** What `each` can match, by paths from the working folder with forward slashes. A folder's ends with one. */
 export type ListFolder = (folder: string) => Iterable<string>;
-
-const WILDCARD = /[*?[{]|^!/;
 
 /** For the files of a snapshot, so that nothing which git ignores is matched and every machine sees the same. */
 export function listAmong(files: string[]): ListFolder {
@@ -35,7 +34,7 @@ export function listOnDisk(cwd: string, leavesOut: (file: string) => boolean): L
 
 /** As in a shell, a trailing slash asks for folders alone, and a wildcard passes over names that start with a dot. */
 function matcher(written: string): (entry: string) => boolean {
-  const isMatch = picomatch(written.replace(/(?<=.)\/$/, ''), { flags: 's' });
+  const isMatch = compileGlobs([written.replace(/(?<=.)\/$/, '')], { skipsDotfiles: true });
   return (entry) => (entry.endsWith('/') ? isMatch(entry.slice(0, -1)) : !written.endsWith('/') && isMatch(entry));
 }
 
@@ -62,7 +61,7 @@ export function findItems({ texts, isList, where }: Written, list: ListFolder): 
   const found = entries.flatMap((text) => {
     if (!text) throw new UsageError(`${where}: each has an empty value.`);
     if (text.startsWith('!')) return [];
-    const matches = isList && !WILDCARD.test(text) ? [text] : findMatches(text, list);
+    const matches = isList && !hasWildcard(text) ? [text] : findMatches(text, list);
     if (matches.length === 0) throw nothing(text);
     // A name that starts with a hyphen would be taken for a flag.
     return matches.map((match) => ({ match, item: match !== text && match.startsWith('-') ? `./${match}` : match }));

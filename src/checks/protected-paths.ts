@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { UsageError } from '../core/errors.ts';
 import { belowHome, pathFrom, realPath } from '../disk/real-path.ts';
 import type { Anchors } from '../safety/path-rules.ts';
+import { compileGlobs } from '../text/glob.ts';
+import { hasWildcard, isBareName, unescapeGlob } from '../text/glob-syntax.ts';
 
 /** One glob. Every path is absolute. */
 export interface Rule {
@@ -28,8 +29,12 @@ export interface ProtectedPaths {
   releases(file: string): boolean;
 }
 
-const WILDCARD = /[*?[\]{}()]/;
-const isBareName = (glob: string): boolean => !/\/./.test(glob) && !/^\.{0,2}\/?$/.test(glob);
+interface Reading {
+  base: string;
+  isFixed: boolean;
+  covers(file: string): boolean;
+}
+
 const ignoresCase = process.platform === 'darwin' || process.platform === 'win32';
 const fold = (file: string): string => (ignoresCase ? file.toLowerCase() : file);
 const below = (base: string, file: string): string | undefined => pathFrom(fold(base), fold(file));
@@ -40,27 +45,20 @@ function readingsOf(glob: string, { cwd, userHome }: Anchors): [folder: string, 
   if (inHome !== undefined) return [[userHome, inHome]];
   if (glob.startsWith('/')) {
     // A wildcard right at the system's root would have every file of the machine read.
-    const folders = WILDCARD.test(glob.split('/')[1] ?? '') || glob === '/' ? [cwd] : [path.resolve('/'), cwd];
+    const folders = hasWildcard(glob.split('/')[1] ?? '') || glob === '/' ? [cwd] : [path.resolve('/'), cwd];
     return folders.map((folder) => [folder, glob.slice(1)]);
   }
   const rests = isBareName(glob) ? [glob, `**/${glob}`] : [glob];
   return rests.map((rest) => [cwd, rest]);
 }
 
-function compileReading(
-  folder: string,
-  rest: string,
-): { base: string; isFixed: boolean; covers(file: string): boolean }[] {
+function compileReading(folder: string, rest: string): Reading[] {
   const steps = rest.split('/').filter(Boolean);
   let base = folder;
-  // A name that exists stands for itself, as app/[id] and app/(shop) do.
-  const isFixed = (step: string): boolean =>
-    !WILDCARD.test(step) || (!/[*?]/.test(step) && fs.existsSync(path.resolve(base, step)));
-  while (steps[0] !== undefined && isFixed(steps[0])) base = path.resolve(base, steps.shift() ?? '');
+  while (steps[0] !== undefined && !hasWildcard(steps[0])) base = path.resolve(base, unescapeGlob(steps.shift() ?? ''));
   const globs = [steps.join('/'), `${steps.join('/')}/**`];
-  const flags = ignoresCase ? 'si' : 's';
-  const isMatch = steps.length > 0 ? picomatch(globs, { dot: true, flags }) : (): boolean => true;
-  return [...new Set([base, realPath(base)])].map((each) => ({
+  const isMatch = steps.length > 0 ? compileGlobs(globs, { ignoresCase }) : (): boolean => true;
+  const readings = [...new Set([base, realPath(base)])].map((each) => ({
     base: each,
     isFixed: steps.length === 0,
     covers(file: string): boolean {
@@ -68,6 +66,9 @@ function compileReading(
       return inside === '' || (inside !== undefined && isMatch(inside));
     },
   }));
+  // A name that exists also stands for itself, as app/[id] does. It may be a link, or an ignored folder.
+  const named = steps[0] && !/[*?]/.test(steps[0]) && path.resolve(base, steps[0]);
+  return named && fs.existsSync(named) ? [...readings, ...compileReading(named, steps.slice(1).join('/'))] : readings;
 }
 
 function parseGlob(glob: string, anchors: Anchors): Rule {

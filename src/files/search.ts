@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { ToolError } from '../core/errors.ts';
 import { timeBox } from '../core/time-box.ts';
 import { RESULT_LIMIT, type ToolOutput } from '../core/tool.ts';
 import { headEnd } from '../text/cut.ts';
+import { compileGlobs } from '../text/glob.ts';
 import type { Mask } from '../text/mask.ts';
 import type { FileToolDeps } from './deps.ts';
 import { missing, statRegularFile } from './regular-file.ts';
@@ -24,13 +24,13 @@ interface Glob {
 
 /** ripgrep's own --glob would bring back ignored files. A file type does not, so it narrows the search first. */
 function compileGlob(glob: string, folder: string, cwd: string): Glob {
-  const isNegated = /^!(?!\()/.test(glob);
+  const isNegated = /^!(?!\(.*\|)/.test(glob);
   const plain = glob.slice(Number(isNegated)).replace(/\/$/, '/**');
   if (!plain) throw new ToolError('The glob is empty. Use * for every file.');
   // With a path beside it, a glob is often still written from the working folder, or from the system's root.
   const start = [folder, showPath(folder, cwd)].find((each) => plain.startsWith(`${each}/`));
   const globs = [plain.includes('/') ? plain : `**/${plain}`, ...(start ? [plain.slice(start.length + 1)] : [])];
-  const isMatch = picomatch(globs, { dot: true, flags: 's' });
+  const isMatch = compileGlobs(globs);
   const name = /(?:^|\/)((?:[\w.*-]|\{[\w.-]+(?:,[\w.-]+)+\})+)$/.exec(plain)?.[1];
   return {
     args: name && !isNegated && !name.includes('**') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [],

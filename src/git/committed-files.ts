@@ -1,5 +1,5 @@
 import { UsageError } from '../core/errors.ts';
-import { decodeUserText } from '../settings/user-files.ts';
+import { decodeUserText, type Warn } from '../settings/user-files.ts';
 import { fromByteString, type Git, GitError, splitRecords, toByteString } from './git.ts';
 
 export interface OpenedFile {
@@ -15,7 +15,13 @@ export interface InstructionSource {
 }
 
 /** The files of a commit, as a source of instructions. Git follows a link only within the commit. */
-export async function openCommit(git: Git, root: string, ref: string, label: string): Promise<InstructionSource> {
+export async function openCommit(
+  git: Git,
+  root: string,
+  ref: string,
+  label: string,
+  warn?: Warn,
+): Promise<InstructionSource> {
   const ask = (args: string[], input?: string): Promise<string> =>
     git(args, { cwd: root, input, mayFindNothing: true }).catch((error) => {
       throw error instanceof GitError
@@ -39,7 +45,7 @@ export async function openCommit(git: Git, root: string, ref: string, label: str
       }
       if (!id) return undefined;
       const read = async (): Promise<string> =>
-        decodeUserText(Buffer.from(await ask(['cat-file', 'blob', id]), 'latin1'), `${label} ${ref}:${file}`);
+        decodeUserText(Buffer.from(await ask(['cat-file', 'blob', id]), 'latin1'), `${label} ${ref}:${file}`, warn);
       return { size: Number(size), read };
     },
   };

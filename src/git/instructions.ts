@@ -4,7 +4,7 @@ import { UsageError } from '../core/errors.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
 import { pathFrom } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
-import { readUserFile } from '../settings/user-files.ts';
+import { readUserFile, type Warn } from '../settings/user-files.ts';
 import type { InstructionSource, OpenedFile } from './committed-files.ts';
 import type { Git } from './git.ts';
 
@@ -12,7 +12,7 @@ const NAMES = ['AGENTS.md', 'CLAUDE.md'];
 const LARGEST_KB = 256;
 const LABEL = 'The instructions file';
 
-function workingTree(root: string): InstructionSource {
+function workingTree(root: string, warn?: Warn): InstructionSource {
   return {
     async list(folder: string): Promise<string[]> {
       try {
@@ -29,7 +29,7 @@ function workingTree(root: string): InstructionSource {
       const stats = fs.statSync(real);
       // The checkout is untrusted: a link must not hand the model the user's files, nor the credentials in .git.
       if (inside === undefined || /(^|\/)\.(git\/|env)/i.test(inside) || !stats.isFile()) return undefined;
-      return { size: stats.size, read: () => readUserFile(real, LABEL) };
+      return { size: stats.size, read: () => readUserFile(real, LABEL, warn) };
     },
   };
 }
@@ -52,13 +52,13 @@ async function* findInstructions(
 }
 
 /** The project's instructions for the system prompt, from the repository's root down to the working folder. */
-export async function readInstructions(settings: Settings, git: Git): Promise<string> {
+export async function readInstructions(settings: Settings, git: Git, warn?: Warn): Promise<string> {
   const { cwd, bare, instructionsFrom: ref } = settings;
   if (bare || ref?.toLowerCase() === 'none') return '';
   const root = findRepositoryRoot(cwd) ?? cwd;
   const source = ref
-    ? await (await import('./committed-files.ts')).openCommit(git, root, ref, LABEL)
-    : workingTree(root);
+    ? await (await import('./committed-files.ts')).openCommit(git, root, ref, LABEL, warn)
+    : workingTree(root, warn);
   const steps = (pathFrom(root, cwd) ?? '').split('/').filter(Boolean);
   const folders = ['', ...steps.map((_, at) => `${steps.slice(0, at + 1).join('/')}/`)];
   const sections: string[] = [];

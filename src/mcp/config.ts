@@ -7,7 +7,7 @@ import { isObject } from '../core/json.ts';
 import { closestName } from '../settings/closest-name.ts';
 import { MODEL_KEY_VARIABLES, SHORTEST_KEY } from '../settings/model-keys.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
-import { parseUserJson, readUserFile } from '../settings/user-files.ts';
+import { parseUserJson, readUserFile, type Warn } from '../settings/user-files.ts';
 import { serverName } from './tool-names.ts';
 
 type Texts = Record<string, string>;
@@ -100,11 +100,15 @@ function toServer(name: string, entry: Entry, { env, cwd }: Pick<Settings, 'env'
 }
 
 /** The entries of one --mcp-config, which is a file or the JSON itself. `source` names it in messages. */
-async function readEntries(given: string, cwd: string): Promise<{ source: string; entries: Record<string, unknown> }> {
+async function readEntries(
+  given: string,
+  cwd: string,
+  warn: Warn,
+): Promise<{ source: string; entries: Record<string, unknown> }> {
   const isInline = given.startsWith('{');
   const source = isInline ? '--mcp-config' : `--mcp-config ${given}`;
   const file = await parseUserJson(
-    isInline ? given : await readUserFile(path.resolve(cwd, given), '--mcp-config'),
+    isInline ? given : await readUserFile(path.resolve(cwd, given), '--mcp-config', warn),
     source,
   );
   if (isObject(file) && isObject(file.mcpServers)) return { source, entries: file.mcpServers };
@@ -112,10 +116,12 @@ async function readEntries(given: string, cwd: string): Promise<{ source: string
 }
 
 /** The servers of every --mcp-config, in order of name. A later entry replaces an earlier one of the same name. */
-export async function readMcpConfig(settings: Pick<Settings, 'mcpConfig' | 'env' | 'cwd'>): Promise<ServerConfig[]> {
+export async function readMcpConfig(
+  settings: Pick<Settings, 'mcpConfig' | 'env' | 'cwd' | 'warnings'>,
+): Promise<ServerConfig[]> {
   const latest = new Map<string, { raw: unknown; source: string }>();
   for (const given of settings.mcpConfig ?? []) {
-    const { source, entries } = await readEntries(given, settings.cwd);
+    const { source, entries } = await readEntries(given, settings.cwd, (text) => settings.warnings.push(text));
     for (const [key, raw] of Object.entries(entries)) latest.set(key, { raw, source });
   }
   const servers = new Map<string, ServerConfig>();

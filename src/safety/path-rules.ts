@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { belowHome, realPath } from '../disk/real-path.ts';
+import { escapeGlob, hasWildcard, isBareName, unescapeGlob } from '../text/glob-syntax.ts';
 import { PATH_TOOLS, type Rule } from './rules.ts';
 
 export interface PathRule extends Rule {
@@ -12,7 +13,6 @@ export interface Anchors {
   userHome: string;
 }
 
-const escapeGlob = (text: string): string => text.replace(/[\\*?[\]{}()!+@|]/g, '\\$&');
 const withSlashes = (file: string): string => (path.sep === '/' ? file : file.replaceAll(path.sep, '/'));
 
 /** The pattern that covers this real path. */
@@ -31,18 +31,17 @@ function readings(pattern: string, { cwd, userHome }: Anchors): [string, string]
   if (pattern.startsWith('//')) return [['/', pattern.slice(2)]];
   // Claude Code reads one slash as the project's root, and everyone else as the system's.
   if (pattern.startsWith('/')) return ['/', cwd].map((folder) => [folder, pattern.slice(1)]);
-  const isBareName = !/\/./.test(pattern) && !/^\.\.?\/?$/.test(pattern);
-  return [[cwd, isBareName ? `**/${pattern}` : pattern]];
+  return [[cwd, isBareName(pattern) ? `**/${pattern}` : pattern]];
 }
 
 /** The path that a pattern starts with, unescaped, and its names from the first wildcard on. */
 function splitAtWildcard(pattern: string): { fixed: string; wild: string[] } {
   const withoutFinalStars = pattern.replace(/(^|\/)\*\*\/?$/, '');
   const names = withoutFinalStars.split('/').filter(Boolean);
-  const firstWild = names.findIndex((name) => /[*?[{]/.test(name.replace(/\\./gs, '')));
+  const firstWild = names.findIndex(hasWildcard);
   const end = firstWild === -1 ? names.length : firstWild;
   const escaped = names.slice(0, end).join('/');
-  return { fixed: escaped.replace(/\\(.)/gs, '$1'), wild: names.slice(end) };
+  return { fixed: unescapeGlob(escaped), wild: names.slice(end) };
 }
 
 function globsOf(pattern: string, anchors: Anchors): string[] {
@@ -58,9 +57,9 @@ function globsOf(pattern: string, anchors: Anchors): string[] {
 export async function compilePathRules(rules: Rule[], anchors: Anchors): Promise<PathRule[]> {
   const compile = async (rule: Rule): Promise<PathRule> => {
     if (rule.pattern === undefined) return { ...rule, covers: () => true };
-    const { default: picomatch } = await import('picomatch');
-    const options = { dot: true, flags: process.platform === 'linux' ? 's' : 'si' };
-    const matches = picomatch([...new Set(globsOf(rule.pattern, anchors))], options);
+    const { compileGlobs } = await import('../text/glob.ts');
+    const ignoresCase = process.platform !== 'linux';
+    const matches = compileGlobs([...new Set(globsOf(rule.pattern, anchors))], { ignoresCase });
     return { ...rule, covers: (file) => matches(withSlashes(file)) };
   };
   return Promise.all(rules.filter(({ tool }) => PATH_TOOLS.includes(tool)).map(compile));

@@ -33,7 +33,7 @@ export async function openCapabilities(context: RunContext, parts: Parts): Promi
     { mainTools: [createAgentTool(context, wait)] },
     openOutcome(context),
     await openChecks(context),
-    { prompt: await readInstructions(settings, git) },
+    { prompt: await readInstructions(settings, git, context.warn) },
     openSecondOpinion(context),
   ];
 }

@@ -3,21 +3,22 @@ import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import type { Message } from '../core/events.ts';
 import type { Settings } from '../settings/settings.ts';
-import { readUserFile, streamUserFile } from '../settings/user-files.ts';
+import { readUserFile, streamUserFile, type Warn } from '../settings/user-files.ts';
 import { fits } from '../text/cut.ts';
-import { decodeText } from '../text/decode.ts';
+import type { Chunks } from '../text/decode.ts';
 import { readExcerpt } from '../text/excerpt.ts';
 import type { Mask } from '../text/mask.ts';
 import { tagged } from '../text/tagged.ts';
 import { formatCount, plural } from '../text/units.ts';
 import { firstUnused } from '../workspace/workspace.ts';
+import { readInputText } from './input-text.ts';
 
 const INLINE_CHARACTERS = 200_000;
 const LARGEST_MB = 256;
 const LARGE_INPUT = { whole: 0, head: 10_000, tail: 20_000 };
 const EMPTY_STDIN = '[Stdin was empty. If the job speaks of input that was piped in, none came.]';
 
-/** Data for the job. All of it stays in `file`, in the workspace, and `text` is there if it fits in a request. */
+/** Data for the job. All of it stays in `file`, in the workspace and as UTF-8, and `text` is there if it fits in a request. */
 interface Input {
   source: string;
   bytes: number;
@@ -32,15 +33,13 @@ export interface JobInput {
   hasEmptyStdin: boolean;
 }
 
-export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
-
 /** Goes by way of a file, so that input of any size takes little memory. */
-async function receive(chunks: Chunks, source: string, workspace: string): Promise<Input> {
+async function receive(chunks: Chunks, source: string, workspace: string, warn: Warn): Promise<Input> {
   const file = firstUnused((number) => path.join(workspace, `input-${number}.txt`));
   const descriptor = fs.openSync(file, 'w', 0o600);
   let bytes = 0;
   try {
-    for await (const chunk of chunks) {
+    for await (const chunk of readInputText(chunks, `The input from ${source}`, warn)) {
       bytes += chunk.length;
       if (bytes > LARGEST_MB * 2 ** 20) {
         fs.rmSync(file);
@@ -51,14 +50,18 @@ async function receive(chunks: Chunks, source: string, workspace: string): Promi
   } finally {
     fs.closeSync(descriptor);
   }
-  const text = bytes <= INLINE_CHARACTERS * 4 ? await decodeText(fs.readFileSync(file)) : undefined;
+  const text = bytes <= INLINE_CHARACTERS * 4 ? fs.readFileSync(file, 'utf8') : undefined;
   if (text === undefined || !fits(text, INLINE_CHARACTERS)) return { source, bytes, file };
-  return { source, bytes, file, text: text.replaceAll('\0', '\ufffd') };
+  return { source, bytes, file, text };
 }
 
-async function readGivenPrompt({ promptFile }: Settings, word: string | undefined): Promise<string | undefined> {
+async function readGivenPrompt(
+  { promptFile }: Settings,
+  word: string | undefined,
+  warn: Warn,
+): Promise<string | undefined> {
   if (word !== undefined && promptFile) throw new UsageError('Give the prompt or --prompt-file, not both.');
-  const text = promptFile ? await readUserFile(promptFile, '--prompt-file') : word;
+  const text = promptFile ? await readUserFile(promptFile, '--prompt-file', warn) : word;
   if (text?.trim() === '') throw new UsageError(`The prompt${promptFile ? ` in ${promptFile}` : ''} is empty.`);
   return text;
 }
@@ -83,13 +86,14 @@ export async function readJob(
   note: (text: string) => void,
   openStdin: () => Promise<Chunks | undefined>,
 ): Promise<JobInput> {
-  const given = await readGivenPrompt(settings, word);
+  const warn = (text: string): unknown => settings.warnings.push(text);
+  const given = await readGivenPrompt(settings, word, warn);
   const data: Input[] = [];
   for (const file of settings.inputFile ?? []) {
-    data.push(await receive(streamUserFile(file, '--input-file'), file, workspace));
+    data.push(await receive(streamUserFile(file, '--input-file'), file, workspace, warn));
   }
   const chunks = await openStdin();
-  const received = chunks && (await receive(chunks, 'stdin', workspace));
+  const received = chunks && (await receive(chunks, 'stdin', workspace, warn));
   const hasEmptyStdin = received?.text?.trim() === '';
   const piped = hasEmptyStdin ? undefined : received;
   if (settings.stdin && !piped) throw new UsageError('--stdin was given, but stdin is empty.');

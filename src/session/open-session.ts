@@ -61,6 +61,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   const { emit, run, mask, follow } = stream;
   const note = (level: Note['level'], text: string): void => void emit({ type: 'note', level, text });
   const warn = (text: string): void => note('warning', text);
+  settings.warnings.forEach(warn);
   const processes = await openProcesses({ settings, workspace, secrets, warn, onFailure, cleanup });
   const { containment, shell, git, launch, runCommand, atClose } = processes;
   const { spawn } = containment;

@@ -25,12 +25,12 @@ const HELPERS_ARE_AWAITED =
 
 /** `approvals` says what needs none. */
 export async function writeSystemPrompts(
-  { settings, isUnattended }: RunContext,
+  { settings, isUnattended, warn }: RunContext,
   approvals: string,
   capabilities: Capability[],
 ): Promise<{ main: string; helper: string }> {
   const file = settings.appendSystemPromptFile;
-  const added = [settings.appendSystemPrompt, file && (await readUserFile(file, '--append-system-prompt-file'))];
+  const added = [settings.appendSystemPrompt, file && (await readUserFile(file, '--append-system-prompt-file', warn))];
   const folders = settings.addDir?.length ? ` Further folders: ${settings.addDir.join(', ')}.` : '';
   const place = `Working folder: ${settings.cwd} (${process.platform}).${folders} Today is ${new Date().toISOString().slice(0, 10)}.`;
   const shared = capabilities.map(({ prompt }) => prompt);

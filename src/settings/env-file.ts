@@ -1,5 +1,5 @@
 import { UsageError } from '../core/errors.ts';
-import { readUserFile } from './user-files.ts';
+import { readUserFile, type Warn } from './user-files.ts';
 
 export async function parseEnv(text: string): Promise<Record<string, string>> {
   const { default: dotenv } = await import('dotenv');
@@ -7,8 +7,8 @@ export async function parseEnv(text: string): Promise<Record<string, string>> {
   return dotenv.parse(text.replace(/\s{200,}/g, (blanks) => (/[\r\n]/.test(blanks) ? '\n' : ' ')));
 }
 
-export async function readEnvFile(file: string, label: string): Promise<Record<string, string>> {
-  const text = await readUserFile(file, label);
+export async function readEnvFile(file: string, label: string, warn?: Warn): Promise<Record<string, string>> {
+  const text = await readUserFile(file, label, warn);
   const variables = await parseEnv(text);
   // dotenv passes over what it cannot read, which would lose a setting without a word.
   const quoted = Object.values(variables).join('\n');

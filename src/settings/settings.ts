@@ -31,6 +31,8 @@ export interface Settings extends OptionValues {
   env: Environment;
   /** The env files that were read, which hold secrets even where the environment overrides them. */
   envFiles: Environment[];
+  /** Warnings on the files that were read before the start, which the run tells once it has started. */
+  warnings: string[];
 }
 
 /** `source` is the flag, variable or key as the user knows it. */
@@ -73,15 +75,17 @@ function findWorkingFolder(cwd: string): string {
 export async function loadSettings(flags: RawOptions, host: Host): Promise<Settings> {
   const cwd = findWorkingFolder(host.cwd);
   const dotenv = flags.dotenv?.at(-1);
-  const envFiles = dotenv ? [await readEnvFile(path.resolve(cwd, dotenv), '--dotenv')] : [];
+  const warnings: string[] = [];
+  const warn = (text: string): unknown => warnings.push(text);
+  const envFiles = dotenv ? [await readEnvFile(path.resolve(cwd, dotenv), '--dotenv', warn)] : [];
   const chosenHome = host.env.BOLDCREATE_HOME || envFiles[0]?.BOLDCREATE_HOME;
   const userHome = userHomeOf(host.env);
   const home = path.resolve(cwd, expandHome(chosenHome || '~/.boldcreate', userHome));
   const homeEnvFile = path.join(home, '.env');
-  if (fs.existsSync(homeEnvFile)) envFiles.push(await readEnvFile(homeEnvFile, 'The env file'));
+  if (fs.existsSync(homeEnvFile)) envFiles.push(await readEnvFile(homeEnvFile, 'The env file', warn));
   const env = mergeEnvironments([host.env, ...envFiles]);
   const storedFile = path.join(home, 'settings.json');
-  const stored = fs.existsSync(storedFile) ? await readStoredSettings(storedFile) : {};
+  const stored = fs.existsSync(storedFile) ? await readStoredSettings(storedFile, warn) : {};
 
   const resolve = (key: OptionKey, option: Option): unknown => {
     const variable = option.variable && env[option.variable];
@@ -94,5 +98,5 @@ export async function loadSettings(flags: RawOptions, host: Host): Promise<Setti
   };
   const values = Object.fromEntries(optionEntries.map(([key, option]) => [key, resolve(key, option)])) as OptionValues;
   mapPermissionFlags(values, flags);
-  return { ...values, cwd, userHome, home, isDefaultHome: !chosenHome, env, envFiles };
+  return { ...values, cwd, userHome, home, isDefaultHome: !chosenHome, env, envFiles, warnings };
 }

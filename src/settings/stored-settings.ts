@@ -1,13 +1,13 @@
 import { UsageError } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
 import { type OptionKey, optionEntries } from './options.ts';
-import { parseUserJson, readUserFile } from './user-files.ts';
+import { parseUserJson, readUserFile, type Warn } from './user-files.ts';
 
 export const spelling = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
 
 /** settings.json, each value as the texts that its flag would have been given. */
-export async function readStoredSettings(file: string): Promise<Partial<Record<OptionKey, string[]>>> {
-  const stored = (await parseUserJson(await readUserFile(file, 'The settings file'), file)) ?? {};
+export async function readStoredSettings(file: string, warn?: Warn): Promise<Partial<Record<OptionKey, string[]>>> {
+  const stored = (await parseUserJson(await readUserFile(file, 'The settings file', warn), file)) ?? {};
   if (!isObject(stored)) {
     throw new UsageError(`${file} must hold one JSON object, such as { "model": "sonnet" }.`);
   }

@@ -16,6 +16,11 @@ const CAUSES: Record<string, string> = {
   EROFS: 'the file system is read-only',
 };
 
+export type Warn = (text: string) => void;
+
+export const describeGuess = (source: string): string =>
+  `${source} is not all UTF-8, so the rest was read as Windows-1252. If that is wrong, save it as UTF-8.`;
+
 export function describeFileError(error: unknown): string {
   return CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
 }
@@ -35,7 +40,7 @@ export async function* streamUserFile(file: string, label: string): AsyncGenerat
 }
 
 /** A text file that the user named, with LF line ends. `label` is the flag or role that messages give it. */
-export async function readUserFile(file: string, label: string): Promise<string> {
+export async function readUserFile(file: string, label: string, warn?: Warn): Promise<string> {
   const chunks: Buffer[] = [];
   let bytesLeft = LARGEST_FILE_MB * 2 ** 20;
   for await (const chunk of streamUserFile(file, label)) {
@@ -43,15 +48,24 @@ export async function readUserFile(file: string, label: string): Promise<string>
     if (bytesLeft < 0) throw new UsageError(`${label} ${file} is over the limit of ${LARGEST_FILE_MB} MB.`);
     chunks.push(chunk);
   }
-  return decodeUserText(Buffer.concat(chunks), `${label} ${file}`);
+  return decodeUserText(Buffer.concat(chunks), `${label} ${file}`, warn);
 }
 
-/** The text of a user's file, with LF line ends. `source` names it in messages. */
-export async function decodeUserText(bytes: Buffer, source: string): Promise<string> {
-  const text = (await decodeText(bytes)).replace(/\r\n?/g, '\n');
-  const damage = text.search(bytes.includes('\ufffd') ? /\0/ : /[\0\ufffd]/);
-  if (damage === -1) return text;
-  throw new UsageError(`${source} is not UTF-8 text (line ${lineAt(text, damage)}); save it as UTF-8.`);
+/**
+ * The text of a user's file, with LF line ends. `source` names it in messages. Pass `warn` wherever you can: without it
+ * a guess at the encoding could not be told, so a file that needs one is refused.
+ */
+export async function decodeUserText(bytes: Buffer, source: string, warn?: Warn): Promise<string> {
+  let isGuess = false;
+  const decoded = await decodeText(bytes, () => {
+    isGuess = true;
+  });
+  const text = decoded.replace(/\r\n?/g, '\n');
+  const damage = isGuess && !warn ? text.search(/[^\p{ASCII}]/u) : text.indexOf('\0');
+  if (damage !== -1)
+    throw new UsageError(`${source} is not UTF-8 text (line ${lineAt(text, damage)}); save it as UTF-8.`);
+  if (isGuess) warn?.(describeGuess(source));
+  return text;
 }
 
 function lineAt(text: string, offset: number): number {

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { parseDocument } from 'yaml';
 import { upwards } from '../../disk/checkout.ts';
 import { entriesOf, pathFrom } from '../../disk/real-path.ts';
+import { compileGlobs } from '../../text/glob.ts';
 import { type Call, splitFlags, type Tracer } from './calls.ts';
 import { asObject } from './parts.ts';
 
@@ -59,13 +59,13 @@ function findWorkspaces(folder: string, selectors: string[], { reader }: Tracer)
       .flatMap(({ name }) => [path.join(parent, name), ...below(path.join(parent, name), depth - 1)]);
   const globs = globsIn(root);
   const depth = Math.max(...globs.map((glob) => (glob.includes('**') ? DEEPEST_WORKSPACE : glob.split('/').length)));
-  const isMember = picomatch(globs);
+  const isMember = compileGlobs(globs);
   const all = below(root, depth).filter(
     (each) => isMember(pathFrom(root, each) ?? '') && reader.text(manifestIn(each)),
   );
   const isChosen = (each: string, selector: string): boolean =>
     pathFrom(path.resolve(folder, selector), each) !== undefined ||
-    picomatch.isMatch(String(reader.json(manifestIn(each)).name), [selector, `@*/${selector}`]);
+    compileGlobs([selector, `@*/${selector}`])(String(reader.json(manifestIn(each)).name));
   const chosen = all.filter((each) => selectors.some((selector) => selector && isChosen(each, selector)));
   return chosen.length > 0 ? chosen : all;
 }
@@ -104,7 +104,8 @@ export function guardNamedScripts(patterns: string[], cwd: string, tracer: Trace
   const names = Object.keys(asObject(home && tracer.reader.json(manifestIn(home)).scripts));
   const asPath = (name: string): string => name.replaceAll(':', '/');
   const globs = patterns.flatMap((pattern) => asPath(pattern.split(' ')[0] ?? '') || []);
-  for (const name of names) if (picomatch.isMatch(asPath(name), globs)) guardScript(cwd, name, tracer);
+  const isMatch = compileGlobs(globs);
+  for (const name of names) if (isMatch(asPath(name))) guardScript(cwd, name, tracer);
 }
 
 /** For programs that run a script in every workspace, as Turborepo and Lerna do. */
