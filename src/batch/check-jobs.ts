@@ -13,7 +13,7 @@ import { checkAt, type Job, OUTPUT_KEYS, whereIs } from './job.ts';
 
 /** The flags that name something to read. */
 export const INPUT_KEYS = ['inputFile', 'appendSystemPromptFile', 'addDir', 'mcpConfig', 'jsonSchema'] as const;
-const MODEL_KEYS = ['model', 'fallbackModel', 'replay', 'maxBudgetUsd', 'dotenv'] as const;
+const MODEL_KEYS = ['model', 'price', 'fallbackModel', 'replay', 'maxBudgetUsd', 'dotenv'] as const;
 
 export const isInlineJson = (text: string): boolean => /^\s*[{[]|^(true|false)$/.test(text);
 

@@ -22,7 +22,7 @@ export async function openStructuredOutput(
   { emit, run, settings }: RunContext,
 ): Promise<StructuredAnswer> {
   const { schema, faultsOf, warnings } = await loadSchema(given, settings.cwd);
-  const { parameters, isWrapped } = toParameters(schema);
+  const { parameters, isWrapped, isWhole } = toParameters(schema);
   /** Several wrong calls in one turn are one miss, since the agent has seen the errors of none. */
   const missedTurns = new Set<number>();
   let valueTurn = -1;
@@ -54,7 +54,8 @@ export async function openStructuredOutput(
     return { text: 'Accepted.', isAnswer: true };
   }
 
-  const description = `Give your final answer${isWrapped ? ', as value' : ''}. Call it once all the work is done: it ends your turn.`;
+  const told = isWhole ? '' : ` The answer must fit this JSON Schema: ${JSON.stringify(schema)}`;
+  const description = `Give your final answer${isWrapped ? ', as value' : ''}. Call it once all the work is done: it ends your turn.${told}`;
   return {
     tool: {
       spec: { name: NAME, description, parameters },

@@ -58,7 +58,7 @@ async function checkModel(name: ModelName, settings: Settings, spawn: Spawn): Pr
     const why = signal.aborted ? `no reply in ${formatDuration(ANSWER_MS)}` : messageOf(error);
     return failure(`${model.name} is unavailable: ${why}. Check its address and the network, or try again later.`);
   }
-  const price = model.hasPrice ? '' : ' Its price is unknown, so limit runs with --max-total-tokens.';
+  const price = model.unpriced ? ' Its price is unknown: state it with --price IN,OUT.' : '';
   return ok(`${model.name} answered in ${formatDuration(elapsed())}.${price}`);
 }
 

@@ -21,6 +21,8 @@ export interface Model {
   /** In tokens, where it is known. */
   readonly contextWindow: number | undefined;
   readonly hasPrice: boolean;
+  /** The name of the model, or else of its fallback, if that one is hosted and its price is unknown. */
+  readonly unpriced?: string;
   readonly takesImages: boolean;
   /** Only a replay has this, so that the run asks nothing that its recording lacks. */
   readonly recording?: {

@@ -35,6 +35,8 @@ export interface Reply {
   usage: Usage;
   /** Null where the price is unknown. */
   cost_usd: number | null;
+  /** For a hosted model of unknown price: what the reply would cost at the dearest known one. Only limits use it. */
+  assumed_usd?: number;
 }
 
 export function textOf(blocks: readonly ReplyBlock[]): string {

@@ -48,6 +48,8 @@ export interface Run {
   costUsd: number | null;
   /** The cost of the replies that have a price, which a budget still holds when a fallback has none. */
   pricedUsd: number;
+  /** What the other replies of hosted models would cost at the dearest known price. */
+  assumedUsd: number;
   tasks: Map<TaskId, TaskRecord>;
   refusals: Ordered<CallRefused>[];
   claim: Claim;
@@ -79,6 +81,7 @@ export function emptyRun(startedAt: number): Run {
     usage: { input_tokens: 0, output_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0 },
     costUsd: 0,
     pricedUsd: 0,
+    assumedUsd: 0,
     tasks: new Map(),
     refusals: [],
     claim: emptyClaim(),
@@ -98,9 +101,10 @@ export function unstartedRun(ending: Ending): Run {
   return { ...emptyRun(Date.now()), hasEnded: true, faults: [ending] };
 }
 
-function addCost(run: Run, { usage, cost_usd }: Reply): void {
+function addCost(run: Run, { usage, cost_usd, assumed_usd }: Reply): void {
   for (const key of Object.keys(run.usage) as (keyof Usage)[]) run.usage[key] += usage[key];
   run.pricedUsd += cost_usd ?? 0;
+  run.assumedUsd += assumed_usd ?? 0;
   run.costUsd = run.costUsd === null || cost_usd === null ? null : run.pricedUsd;
 }
 

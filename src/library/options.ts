@@ -21,7 +21,13 @@ type IsOffered<Row> = Row extends { commands: readonly (infer Command)[] }
       : false
   : never;
 /** A number may also be written as its flag would be, such as `10m` or `none`. */
-type Single<Row> = Row extends { kind: Kind<infer T> } ? (T extends number ? number | string : T) : never;
+type Single<Row> = Row extends { kind: Kind<infer T> }
+  ? T extends number
+    ? number | string
+    : T extends object
+      ? string
+      : T
+  : never;
 type Given<Row> = Row extends { list: string } ? Single<Row> | readonly Single<Row>[] : Single<Row>;
 type Flags = { [Key in keyof Table as IsOffered<Table[Key]> extends true ? Key : never]?: Given<Table[Key]> };
 

@@ -1,4 +1,5 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/client';
+import { toParameters } from '../agent/tool-schema.ts';
 import { messageOf, ToolError, UsageError } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
 import type { Spawn } from '../core/spawn.ts';
@@ -11,7 +12,6 @@ import { Server } from './server.ts';
 import { StdioLink } from './stdio-link.ts';
 import { toolNames } from './tool-names.ts';
 import { type OutputSetup, Outputs } from './tool-output.ts';
-import { toParameters } from './tool-schema.ts';
 
 const DESCRIPTION_CHARACTERS = 4000;
 const TOLD_SCHEMA_CHARACTERS = 6000;

@@ -5,8 +5,9 @@ import { ModelError } from '../core/errors.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { formatDuration } from '../text/units.ts';
 import { ServerError, TransientError } from './faults.ts';
-import { readEvents } from './protocols/sse.ts';
-import type { Answer, Target, Wire } from './protocols/wire.ts';
+import { DONE, readEvents } from './protocols/sse.ts';
+import { streamWithoutThought, withoutThought } from './protocols/think-tags.ts';
+import type { Answer, Reader, Target, Wire } from './protocols/wire.ts';
 import type { HttpResponse, Post } from './transport.ts';
 import { watchProgress } from './watch-progress.ts';
 
@@ -23,8 +24,8 @@ const LARGEST_ERROR_BYTES = 64 * 1024;
 /** Compression is not asked for. */
 const NO_STREAM = /html|application\/json|\b(gzip|deflate|br|zstd)$/;
 const DRAIN_MS = 1000;
-/** Hidden thinking sends nothing but pings, and can outlast the stream timeout. It gets this many of them. */
-const THINKING_TIMEOUTS = 6;
+/** Hidden thinking, a queue or a buffered call sends only keep-alives. They hold a stream for this many timeouts. */
+const KEEP_ALIVE_TIMEOUTS = 6;
 
 async function* chunksOf(body: Readable, { name }: Target, onChunk: () => void): AsyncGenerator<Buffer> {
   let size = 0;
@@ -67,6 +68,16 @@ function drain(body: Readable): void {
   body.on('close', () => clearTimeout(timer)).resume();
 }
 
+/** Reads a stream to the end of its reply. */
+async function feed(reader: Reader<unknown>, chunks: AsyncIterable<Buffer>, onProgress: () => void): Promise<void> {
+  for await (const event of readEvents(chunks)) {
+    if (event === DONE) reader.done?.();
+    else if (event && reader.take(event)) onProgress();
+    if (reader.state === 'closed') break;
+  }
+  if (reader.state === 'open') throw new TransientError('the stream ended before the reply did');
+}
+
 export async function attempt(
   connection: Connection,
   body: Buffer[],
@@ -78,14 +89,11 @@ export async function attempt(
   const abort = (): void => controller.abort();
   signal.addEventListener('abort', abort);
   const watch = watchProgress(stallMs, abort);
-  let text = '';
-  const reader = wire.reader(target, (piece) => {
-    text += piece;
-    onText?.(text);
-  });
+  const reader = wire.reader(target, onText ? streamWithoutThought(onText) : (): void => {});
   let lastEventAt = performance.now();
   const onChunk = (): void => {
-    if (reader.isThinking && performance.now() - lastEventAt < stallMs * (THINKING_TIMEOUTS - 1)) watch.progress();
+    const mayWait = performance.now() - lastEventAt < stallMs * (KEEP_ALIVE_TIMEOUTS - 1);
+    if (reader.state === 'open' && mayWait) watch.progress();
   };
   try {
     const response = await post(body, controller.signal);
@@ -94,25 +102,24 @@ export async function attempt(
     if (response.status !== 200 || NO_STREAM.test(formatOf(response))) {
       throw await readError(response, target);
     }
-    for await (const event of readEvents(chunksOf(response.body, target, onChunk))) {
-      if (event && reader.take(event)) {
-        lastEventAt = performance.now();
-        watch.progress();
-      }
-      if (reader.state === 'closed') break;
-    }
-    if (reader.state === 'open') throw new TransientError('the stream ended before the reply did');
+    await feed(reader, chunksOf(response.body, target, onChunk), () => {
+      lastEventAt = performance.now();
+      watch.progress();
+    });
     drain(response.body);
   } catch (error) {
     const isStalled = controller.signal.aborted;
     abort();
     signal.throwIfAborted();
     if (!isStalled) throw error;
-    if (reader.state === 'open') throw new TransientError(`the stream stalled for ${formatDuration(stallMs)}`);
+    const silence = formatDuration(performance.now() - lastEventAt);
+    if (reader.state === 'open') throw new TransientError(`the stream stalled for ${silence}`);
   } finally {
     watch.stop();
     signal.removeEventListener('abort', abort);
   }
   signal.throwIfAborted();
-  return reader.answer();
+  const answer = reader.answer();
+  // Claude's reasoning has blocks of its own, so such tags in its text were asked for.
+  return /claude/i.test(target.id) ? answer : { ...answer, blocks: withoutThought(answer.blocks) };
 }

@@ -1,10 +1,8 @@
-// What is known of the hosted models. Prices are the makers' list prices on 2027-01-02, in dollars for a million tokens.
+// The newest hosted models. Prices are the makers' list prices on 2027-01-02, in dollars for a million tokens.
 import { promptTokens, type Usage } from '../core/reply.ts';
+import type { TokenPrice } from '../settings/values.ts';
 
-interface Price {
-  input: number;
-  output: number;
-  cacheRead: number;
+interface Price extends TokenPrice {
   /** Past this many prompt tokens, the whole request costs so many times more. */
   long?: { above: number; input: number; output: number };
 }
@@ -14,7 +12,6 @@ interface ModelFacts {
   /** The largest prompt, in tokens. */
   window: number;
   price: Price;
-  refusesEffort?: true;
 }
 
 const CACHE_WRITE_FACTOR = 1.25;
@@ -23,10 +20,9 @@ function claude(input: number, output: number, cacheRead: number, long?: Price['
   return { maker: 'anthropic', window: 1_000_000, price: { input, output, cacheRead, long } };
 }
 
-/** The price of a cache read is not published for all of these; a tenth of the input price is assumed. */
-function gpt(input: number, output: number): ModelFacts {
+function gpt(input: number, output: number, cacheRead: number): ModelFacts {
   const long = { above: 272_000, input: 2, output: 1.5 };
-  return { maker: 'openai', window: 922_000, price: { input, output, cacheRead: input / 10, long } };
+  return { maker: 'openai', window: 922_000, price: { input, output, cacheRead, long } };
 }
 
 const CATALOG = new Map<string, ModelFacts>([
@@ -37,16 +33,25 @@ const CATALOG = new Map<string, ModelFacts>([
   ['claude-sonnet-5-5', claude(2, 10, 0.1)],
   ['claude-sonnet-4-6', claude(3, 15, 0.3)],
   ['claude-haiku-5-5', claude(0.1, 0.5, 0.01, { above: 100_000, input: 5, output: 5 })],
-  ['claude-haiku-4-5', { ...claude(1, 5, 0.1), window: 200_000, refusesEffort: true }],
-  ['gpt-6.2-astra', gpt(8, 40)],
-  ['gpt-6.2-sol', gpt(2, 10)],
-  ['gpt-6.1-terra', gpt(1, 5)],
-  ['gpt-6-luna', gpt(0.1, 0.5)],
+  ['claude-haiku-4-5', { ...claude(1, 5, 0.1), window: 200_000 }],
+  ['gpt-6.2-astra', gpt(8, 40, 0.4)],
+  ['gpt-6.2-sol', gpt(2, 10, 0.1)],
+  ['gpt-6.1-terra', gpt(1, 5, 0.05)],
+  ['gpt-6-luna', gpt(0.1, 0.5, 0.01)],
 ]);
 
-/** Also under a dated ID, and under Bedrock's, such as `global.anthropic.claude-opus-5-6`. */
+const dearest = (kind: keyof TokenPrice): number => Math.max(...[...CATALOG.values()].map(({ price }) => price[kind]));
+
+/** For each kind of token, the most that any of these models asks. */
+export const DEAREST_PRICE: TokenPrice = {
+  input: dearest('input'),
+  output: dearest('output'),
+  cacheRead: dearest('cacheRead'),
+};
+
+/** Also under a dated ID, Vertex's `ID@DATE`, and Bedrock's, such as `global.anthropic.claude-opus-5-6`. */
 export function factsOf(id: string): ModelFacts | undefined {
-  return CATALOG.get(id.replace(/^(\w+\.)?anthropic\./, '').replace(/-\d{4}-?\d\d-?\d\d(-v\d+:\d+)?$/, ''));
+  return CATALOG.get(id.replace(/^([\w-]+\.)?anthropic\./, '').replace(/([-@]\d{4}-?\d\d-?\d\d)?(-v\d+(:\d+)?)?$/, ''));
 }
 
 export function costOf(usage: Usage, price: Price): number {

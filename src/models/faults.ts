@@ -12,6 +12,17 @@ export class TransientError extends Error {
   isUnreachable?: boolean;
 }
 
+/** The model, or a filter before it, would not answer. Another model may. */
+export class RefusalError extends ModelError {
+  /** The message without its advice. */
+  readonly fact: string;
+
+  constructor(fact: string) {
+    super(`${fact} Reword the job, or try another --model or --fallback-model.`);
+    this.fact = fact;
+  }
+}
+
 /** An error that the server sent, in place of a stream or inside one. */
 export class ServerError extends Error {
   readonly status: number | undefined;
@@ -34,13 +45,31 @@ export class ServerError extends Error {
 
 const BILLING =
   /spend_limit_(reached|exceeded)|insufficient_quota|credit_balance_exhausted|usage_limit_exceeded|budget_exceeded|billing_error|credit balance is too low|reached your specified .{0,20}usage limits/i;
-const TOO_LONG =
-  /context_length_exceeded|exceed_context_size|request_too_large|(prompt|input) is too long|exceeds? (the )?(available )?context|maximum context length|context size has been exceeded|input token count.{0,40} exceeds/i;
+/** Few servers give this a code, and each has its own words. */
+const TOO_LONG = [
+  /context_length_exceeded|exceed_context_size|request_too_large|context_?window_?exceeded/i,
+  /(prompt|input)\b.{0,30} too long/i,
+  /(exceed(s|ed)?|(longer|greater|larger) than) (the )?(model'?s )?(available |max(imum)? )?(context|model (length|token limit))/i,
+  /max(imum)? (context|prompt) length|context length (is|of) only/i,
+  /context (size has been exceeded|window exceeds)|(input|prompt) token count.{0,40} exceeds/i,
+  /reduce the length of the (messages|input)|`inputs` tokens \+ `max_new_tokens`/i,
+];
+const WINDOW = /(?:tokens > |(?:context|prompt|model) (?:size|length|token limit)(?: is| of)?(?: only)?:? \(?)(\d{4,})/;
+const REFUSED = /content_filter|content_policy|cyber_policy|bio_policy|invalid_prompt/;
 const BAD_REASONING =
   /bound to a different conversation|invalid .?signature.? in .?thinking|thinking.{0,60}cannot be modified|encrypted.content|items are not persisted/i;
-const LASTING_IN_STREAM = /invalid_|authentication_error|permission_error|not_found|_policy|content_filter/;
+const LASTING_IN_STREAM = /invalid_|authentication_error|permission_error|not_found|_policy/;
 /** llama-server's, which come as a 500 and repeat on every retry. */
 const LASTING_AT_500 = /failed to parse tool call arguments|requires --jinja|is not supported/i;
+
+export function isTooLong({ status, codes, message }: ServerError): boolean {
+  return status === 413 || (status !== 429 && TOO_LONG.some((pattern) => pattern.test(`${codes} ${message}`)));
+}
+
+/** The context window that an error states, or NaN. */
+export function statedWindow(error: ServerError): number {
+  return isTooLong(error) ? Number(WINDOW.exec(error.message)?.[1]) : Number.NaN;
+}
 
 function retryAfterMs(headers: HttpResponse['headers']): number | undefined {
   const text = String(headers['retry-after']);
@@ -73,9 +102,10 @@ function judgeServerError(error: ServerError, model: string, endpoint: Endpoint)
       `The credit or quota for ${model} is spent: ${said}. Check the account's billing and limits.`,
     );
   }
-  if (status === 413 || (status !== 429 && TOO_LONG.test(signs))) {
+  if (isTooLong(error)) {
     return new ModelError(`The conversation is too long for ${model}: ${said}.`, 'shrink');
   }
+  if (REFUSED.test(codes)) return new RefusalError(`${model} refused to answer: ${said}.`);
   if (isTransient(error)) return Object.assign(new TransientError(said), { retryAfterMs: retryAfterMs(headers) });
   if (BAD_REASONING.test(signs)) {
     return new ModelError(`${model} rejected its earlier reasoning: ${said}.`, 'drop_reasoning');

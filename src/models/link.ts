@@ -6,15 +6,16 @@ import { callsOf, type Protocol, promptTokens, type Reply } from '../core/reply.
 import type { Settings } from '../settings/settings.ts';
 import { formatCount } from '../text/units.ts';
 import { attempt } from './attempt.ts';
-import { costOf, factsOf } from './catalog.ts';
+import { factsOf } from './catalog.ts';
 import { createCutCheck } from './cut-prompt.ts';
 import type { ModelDeps } from './deps.ts';
 import type { Endpoint } from './endpoint.ts';
-import { judge, ServerError } from './faults.ts';
+import { judge, ServerError, statedWindow } from './faults.ts';
 import type { ServedName } from './model-name.ts';
+import { openPricing } from './pricing.ts';
 import { createBodyWriter } from './protocols/request-body.ts';
-import { type Answer, imageOf, newCallId, type Target, type Wire } from './protocols/wire.ts';
-import { PROVIDERS, type Provider } from './providers.ts';
+import { newCallId, type Target, type Wire } from './protocols/wire.ts';
+import { correct, targetOf } from './target.ts';
 import { openTransport } from './transport.ts';
 
 const WIRES: Record<Protocol, () => Promise<{ wire: Wire }>> = {
@@ -23,42 +24,7 @@ const WIRES: Record<Protocol, () => Promise<{ wire: Wire }>> = {
   chat: () => import('./protocols/chat.ts'),
 };
 
-const WINDOW_IN_ERROR = /(?:tokens > |context size \(|maximum context length is )(\d+)/;
-const OUTPUT_LIMIT_IN_ERROR = /max_tokens: \d+ > (\d+)/;
-const NO_REASONING_IN_ERROR = /encrypted content is not supported/i;
-/** The server takes no images, or cannot read one of them. Either would end the run at every retry. */
-const IMAGE_IN_ERROR = /image|multimodal|vision\b/i;
-
-function targetOf({ provider, id }: ServedName, asked: Settings['effort']): Target {
-  const facts = factsOf(id);
-  const row: Provider = PROVIDERS[provider];
-  const effort = row.hasThreeEfforts && (asked === 'xhigh' || asked === 'max') ? 'high' : asked;
-  return {
-    name: `${provider}/${id}`,
-    provider,
-    id,
-    effort: facts?.refusesEffort ? undefined : effort,
-    takesImages: true,
-    canReason: true,
-    maxTokens: facts ? 64_000 : 32_000,
-  };
-}
-
-/** The target as the server's complaint shows it to be, where the complaint is one that we can meet. */
-function corrected(
-  target: Target,
-  { message, status = 0 }: ServerError,
-  { history }: ModelRequest,
-): Target | undefined {
-  // An overloaded server may well name a model that has "vision" in its ID.
-  if (status === 429 || status > 500) return undefined;
-  const maxTokens = Number(OUTPUT_LIMIT_IN_ERROR.exec(message)?.[1]);
-  if (maxTokens < target.maxTokens) return { ...target, maxTokens };
-  if (target.canReason && NO_REASONING_IN_ERROR.test(message)) return { ...target, canReason: false };
-  const isAboutImage =
-    IMAGE_IN_ERROR.test(message) && history.some((item) => item.type !== 'reply' && imageOf(item, target));
-  return isAboutImage ? { ...target, takesImages: false } : undefined;
-}
+const LONG_WINDOW = 1_000_000;
 
 export async function openLink(
   name: ServedName,
@@ -67,42 +33,53 @@ export async function openLink(
   deps: ModelDeps,
 ): Promise<Model> {
   const { protocol } = endpoint;
-  const [{ wire }, post] = await Promise.all([WIRES[protocol](), openTransport(endpoint, deps.cleanup)]);
+  const [{ wire }, post, pricing] = await Promise.all([
+    WIRES[protocol](),
+    openTransport(endpoint, deps.cleanup),
+    openPricing(name, endpoint.url, settings.price),
+  ]);
   const facts = factsOf(name.id);
-  const price = facts?.maker === name.provider ? facts.price : undefined;
   // A server of one's own may run a famous model with a smaller window.
   const isHosted = facts !== undefined && protocol !== 'chat';
-  let window = settings.contextWindow ?? (isHosted ? facts.window : undefined);
+  const knownWindow = isHosted ? facts.window : pricing.window;
+  let window = settings.contextWindow ?? (name.hasLongWindow ? LONG_WINDOW : knownWindow);
   let target = targetOf(name, settings.effort);
   let writeBody = createBodyWriter(wire, protocol, target);
   let wasPromptCut = createCutCheck();
   let callIds: Set<string> | undefined;
 
-  async function ask(request: ModelRequest): Promise<Answer> {
+  /** Takes in what a complaint says of the model. True where that changes the request. */
+  function learn(error: ServerError, asked: Target, { history }: ModelRequest): boolean {
+    const stated = statedWindow(error);
+    if (stated < (window ?? Infinity)) window = stated;
+    const correction = correct(asked, error, history);
+    if (!correction) return false;
+    if (correction.warning) deps.note('warning', correction.warning);
+    target = { ...target, ...correction.change };
+    writeBody = createBodyWriter(wire, protocol, target);
+    wasPromptCut = createCutCheck();
+    return true;
+  }
+
+  async function ask(request: ModelRequest): Promise<Reply> {
     const asked = target;
     const body = writeBody(request);
     try {
-      return await attempt({ wire, target, post, stallMs: settings.streamTimeout }, body, request);
+      const answer = await attempt({ wire, target, post, stallMs: settings.streamTimeout }, body, request);
+      const { blocks, stop, usage } = answer;
+      const bytes = body.reduce((sum, part) => sum + part.length, 0);
+      return { model: target.name, protocol, blocks, stop, usage, ...pricing.charge(answer, bytes) };
     } catch (error) {
       request.signal.throwIfAborted();
-      if (error instanceof ServerError) {
-        const stated = Number(WINDOW_IN_ERROR.exec(error.message)?.[1]);
-        if (stated < (window ?? Infinity)) window = stated;
-        const better = corrected(asked, error, request);
-        if (better) {
-          target = better;
-          writeBody = createBodyWriter(wire, protocol, target);
-          wasPromptCut = createCutCheck();
-          return ask(request);
-        }
-      }
+      if (error instanceof ServerError && learn(error, asked, request)) return ask(request);
       throw judge(error, target.name, endpoint);
     }
   }
 
   return {
     name: target.name,
-    hasPrice: price !== undefined,
+    hasPrice: pricing.hasPrice,
+    unpriced: pricing.isUnpriced ? target.name : undefined,
     get contextWindow(): number | undefined {
       return window;
     },
@@ -110,19 +87,13 @@ export async function openLink(
       return target.takesImages;
     },
     async reply(request): Promise<Reply> {
-      const answer = await ask(request);
+      const reply = await ask(request);
       // Some servers give a call no ID, or the same one on every turn, also after a resume.
       callIds ??= new Set(request.history.flatMap((item) => (item.type === 'tool_result' ? item.call_id : [])));
-      for (const call of callsOf(answer.blocks)) {
+      for (const call of callsOf(reply.blocks)) {
         if (!call.id || callIds.has(call.id)) call.id = newCallId();
         callIds.add(call.id);
       }
-      const reply: Reply = {
-        model: target.name,
-        protocol,
-        ...answer,
-        cost_usd: price ? costOf(answer.usage, price) : null,
-      };
       if (isHosted || !wasPromptCut(request, reply.usage)) return reply;
       throw new ModelError(
         `The server of ${target.name} cut the prompt: it counted only ${formatCount(promptTokens(reply.usage))} tokens, so the model did not see all of it. Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH=65536), and pass that size as --context-window.`,

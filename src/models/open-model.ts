@@ -25,7 +25,11 @@ export async function openModel(settings: Settings, deps: ModelDeps): Promise<Mo
   }
   const first = await openWithoutRetries(chooseModel(settings.model, settings.env), settings, deps);
   const fallback = settings.fallbackModel
-    ? await openWithoutRetries(parseModelName(settings.fallbackModel, '--fallback-model'), settings, deps)
+    ? await openWithoutRetries(
+        parseModelName(settings.fallbackModel, '--fallback-model', settings.env),
+        { ...settings, price: undefined },
+        deps,
+      )
     : undefined;
   if (fallback && !fallback.hasPrice && Number.isFinite(settings.maxBudgetUsd)) {
     throw new UsageError(

@@ -18,6 +18,10 @@ export interface Provider {
   /** The variable that fills each of these headers. */
   headers?: Record<string, string>;
   everydayModel?: string;
+  /** The maker whose models it sells, under their own IDs and at their list prices. */
+  sells?: 'anthropic' | 'openai';
+  /** Its name in the genai-prices list. */
+  priceListId?: string;
   /** It knows no effort above `high`. */
   hasThreeEfforts?: true;
 }
@@ -39,7 +43,9 @@ export const PROVIDERS = {
     urlVariable: 'ANTHROPIC_BASE_URL',
     defaultUrl: () => 'https://api.anthropic.com',
     headersVariable: 'ANTHROPIC_CUSTOM_HEADERS',
-    everydayModel: 'claude-sonnet-5-6',
+    everydayModel: 'sonnet',
+    sells: 'anthropic',
+    priceListId: 'anthropic',
   },
   openai: {
     protocol: 'responses',
@@ -49,6 +55,8 @@ export const PROVIDERS = {
     headersVariable: 'OPENAI_CUSTOM_HEADERS',
     headers: { 'openai-organization': 'OPENAI_ORG_ID', 'openai-project': 'OPENAI_PROJECT_ID' },
     everydayModel: 'gpt-6.2-sol',
+    sells: 'openai',
+    priceListId: 'openai',
   },
   compatible: {
     protocol: 'chat',
@@ -61,6 +69,7 @@ export const PROVIDERS = {
     keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
     urlVariable: 'GEMINI_BASE_URL',
     defaultUrl: () => 'https://generativelanguage.googleapis.com/v1beta/openai',
+    priceListId: 'google',
     hasThreeEfforts: true,
   },
   openrouter: {
@@ -68,6 +77,7 @@ export const PROVIDERS = {
     keys: ['OPENROUTER_API_KEY'],
     urlVariable: 'OPENROUTER_BASE_URL',
     defaultUrl: () => 'https://openrouter.ai/api/v1',
+    priceListId: 'openrouter',
   },
   ollama: {
     protocol: 'chat',
@@ -83,6 +93,8 @@ export const PROVIDERS = {
     keys: ['AZURE_OPENAI_API_KEY'],
     urlVariable: 'AZURE_OPENAI_ENDPOINT',
     completeUrl: (endpoint) => withPath(endpoint, '/openai/v1'),
+    sells: 'openai',
+    priceListId: 'azure',
   },
   bedrock: {
     protocol: 'messages',
@@ -91,6 +103,9 @@ export const PROVIDERS = {
     urlVariable: 'ANTHROPIC_BEDROCK_BASE_URL',
     defaultUrl: (env) =>
       `https://bedrock-runtime.${env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1'}.amazonaws.com/anthropic`,
+    completeUrl: (url) => (/\/anthropic(\/|$)|\/v1\/messages/.test(url) ? url : withPath(url, '/anthropic')),
+    sells: 'anthropic',
+    priceListId: 'aws',
   },
 } as const satisfies Record<string, Provider>;
 

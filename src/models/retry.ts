@@ -5,7 +5,7 @@ import type { Reply } from '../core/reply.ts';
 import { waitFor } from '../core/time.ts';
 import { formatDuration, plural } from '../text/units.ts';
 import type { Noter } from './deps.ts';
-import { TransientError } from './faults.ts';
+import { RefusalError, TransientError } from './faults.ts';
 
 const PATIENCE_MS = 120_000;
 /** For an address that has never answered, which is more likely wrong than down. */
@@ -29,6 +29,13 @@ function nextWait({ name }: Model, fault: TransientError, tries: number, leftMs:
   if (leftMs <= 0) throw unavailable(`after ${plural(tries, 'attempt')}`);
   if (asked > leftMs) throw unavailable(`and asks for a wait of ${formatDuration(asked)}`);
   return Math.min(backoffBefore(tries, fault), leftMs);
+}
+
+/** Throws any error that the fallback model is not for. */
+function reasonToHandOver(error: unknown): string {
+  if (error instanceof RefusalError) return error.fact;
+  if (error instanceof Unavailable) return error.message;
+  throw error;
 }
 
 /** Both models make a single try. Once the fallback has taken over, it stays. */
@@ -71,9 +78,10 @@ export function withRetries(first: Model, fallback: Model | undefined, note: Not
     try {
       return await persist(link, request);
     } catch (error) {
-      if (!(error instanceof Unavailable)) throw error;
-      if (!fallback || link === fallback) throw givingUp(link, error);
-      if (current !== fallback) note('warning', `${error.message} ${fallback.name} takes over.`);
+      if (!fallback || link === fallback) throw error instanceof Unavailable ? givingUp(link, error) : error;
+      const why = reasonToHandOver(error);
+      if (current !== fallback) note('warning', `${why} ${fallback.name} takes over.`);
+      request.onText?.('');
       current = fallback;
       return reply(request);
     }
@@ -82,6 +90,7 @@ export function withRetries(first: Model, fallback: Model | undefined, note: Not
   return {
     name: first.name,
     hasPrice: first.hasPrice,
+    unpriced: first.unpriced ?? fallback?.unpriced,
     get contextWindow(): number | undefined {
       return current.contextWindow;
     },

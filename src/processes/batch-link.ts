@@ -67,7 +67,7 @@ export function joinBatch(env: Environment, ending: AbortController): BatchLink 
       // So that the batch can fetch the evidence of a job that is killed.
       if (event.type === 'run_started') tell({ workspace: event.workspace });
       if (event.type !== 'reply') return;
-      const amount = Float64Array.of(spentBefore + run.pricedUsd);
+      const amount = Float64Array.of(spentBefore + run.pricedUsd + run.assumedUsd);
       fs.writeSync(LEDGER, amount, 0, amount.byteLength, ticket.lane * amount.byteLength);
     },
     checkBudget: () => checkLedger(LEDGER, ticket),

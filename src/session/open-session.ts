@@ -2,7 +2,7 @@ import { Agent } from '../agent/agent.ts';
 import type { RunContext } from '../agent/capability.ts';
 import { canReadFiles, NO_READER } from '../agent/cut-input.ts';
 import { type AskApproval, createGate } from '../agent/gate.ts';
-import { type CheckLimits, createLimits } from '../agent/limits.ts';
+import { type CheckLimits, capWarning, createLimits } from '../agent/limits.ts';
 import { ChangeTracker } from '../checks/changes.ts';
 import type { Cleanup } from '../core/cleanup.ts';
 import { UsageError } from '../core/errors.ts';
@@ -73,15 +73,22 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   const changes = new ChangeTracker(settings, { emit, workspace, signal, git });
   const model = await openModel(settings, { note, spawn, run, cleanup });
   const ownLimit = createLimits(settings, model, run, isUnattended);
+  const warnOfCap = (each: Model): void => {
+    const warning = isUnattended && capWarning(settings, each);
+    if (warning) warn(warning);
+  };
+  warnOfCap(model);
   const context: RunContext = {
     ...{ settings, workspace, run, signal, isUnattended, model, emit, mask, tasks, warn, follow },
     ...{ spawn, launch, git, runCommand, atClose },
     beforeChange: changes.beforeChange,
     checkLimits: (turns) => setup.sharedLimit?.(turns) ?? ownLimit(turns),
     async openModel(name: string): Promise<Model> {
-      const other = await openModel({ ...settings, model: name }, { note, spawn, run, cleanup });
+      const price = name === settings.model ? settings.price : undefined;
+      const other = await openModel({ ...settings, model: name, price }, { note, spawn, run, cleanup });
       // Throws where a budget could not be kept with it.
       createLimits(settings, other, run, isUnattended);
+      if (other.unpriced !== model.unpriced) warnOfCap(other);
       return other;
     },
     gate: (call) => gate(call),

@@ -13,6 +13,7 @@ import {
   orNone,
   shard,
   someText,
+  tokenPrice,
 } from './values.ts';
 
 export const SUBCOMMANDS = ['batch', 'inspect', 'clean', 'doctor', 'completion'] as const;
@@ -59,9 +60,10 @@ export const OPTIONS = {
   continue: { group: 'Input', kind: onOff, commands: AGENT, short: 'c', help: 'Carry on the latest conversation in this folder' },
 
   model: { group: 'Model', kind: someText('PROVIDER/ID'), commands: WITH_DOCTOR, variable: 'BOLDCREATE_MODEL', stored: true, help: 'The model; by default, the everyday model of the key that is set' },
-  fallbackModel: { group: 'Model', kind: someText('PROVIDER/ID'), commands: AGENT, stored: true, help: 'Takes over when the model stays unavailable' },
+  fallbackModel: { group: 'Model', kind: someText('PROVIDER/ID'), commands: AGENT, stored: true, help: 'Takes over when the model stays unavailable, or refuses' },
   effort: { group: 'Model', kind: oneOf('LEVEL', ['low', 'medium', 'high', 'xhigh', 'max']), commands: AGENT, stored: true, help: 'How hard the model thinks' },
   contextWindow: { group: 'Model', kind: count, commands: AGENT, stored: true, help: 'The context window in tokens, where it cannot be learnt' },
+  price: { group: 'Model', kind: tokenPrice, commands: WITH_DOCTOR, variable: 'BOLDCREATE_PRICE', stored: true, help: "The model's price, in dollars for a million tokens; a third number prices cache reads" },
   replay: { group: 'Model', kind: someText('RUN'), commands: AGENT, help: "Serve a finished run's replies in place of a model; tools run for real" },
 
   mode: { group: 'Approvals', kind: oneOf('MODE', ['ask', 'auto']), commands: ALL_RUNS, stored: true, default: 'ask', help: 'auto approves all that no rule denies' },
@@ -90,7 +92,7 @@ export const OPTIONS = {
 
   timeout: { group: 'Limits', kind: orNone(duration), commands: PRINT, stored: true, default: '2h', help: 'The wall-clock limit of the whole run' },
   maxTurns: { group: 'Limits', kind: orNone(count), commands: AGENT, stored: true, help: 'Model turns for each agent (500 in print mode)' },
-  maxBudgetUsd: { group: 'Limits', kind: orNone(amount), commands: ALL_RUNS, stored: true, help: 'Dollars for all agents together (25 in print mode, where the price is known)' },
+  maxBudgetUsd: { group: 'Limits', kind: orNone(amount), commands: ALL_RUNS, stored: true, help: 'Dollars for all agents together (25 in print mode)' },
   maxTotalTokens: { group: 'Limits', kind: orNone(count), commands: AGENT, stored: true, help: 'Tokens for all agents together' },
   lock: { group: 'Limits', kind: someText('NAME'), commands: ['print', 'batch'], help: 'Exit 75 at once if a live run holds this name' },
   commandTimeout: { group: 'Limits', kind: duration, commands: AGENT, variable: 'BOLDCREATE_COMMAND_TIMEOUT', stored: true, default: '120', help: 'How long a command runs before it moves to the background' },

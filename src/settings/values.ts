@@ -60,6 +60,23 @@ export const amount: Kind<number> = {
   parse: (text) => toNumber(text) || undefined,
 };
 
+/** In dollars for a million tokens. */
+export interface TokenPrice {
+  input: number;
+  output: number;
+  cacheRead: number;
+}
+
+export const tokenPrice: Kind<TokenPrice> = {
+  placeholder: 'IN,OUT',
+  expects: 'dollars for a million input and output tokens, such as 3,15, or with cache reads 3,15,0.3',
+  parse(text): TokenPrice | undefined {
+    const numbers = text.split(',').map((part) => toNumber(part.trim().replace(/^\$/, '')));
+    const [input = 0, output = 0, cacheRead = input] = numbers;
+    return [2, 3].includes(numbers.length) && numbers.every(Number.isFinite) ? { input, output, cacheRead } : undefined;
+  },
+};
+
 /** In milliseconds. */
 export const durationOrZero: Kind<number> = {
   placeholder: 'DURATION',

@@ -62,6 +62,23 @@ test.for([
   expect(parameters).toMatchObject({ type: 'object', required: ['value'] });
 });
 
+test.for([
+  [{ properties: { 'first name': number } }, { value: { 'first name': 1 } }, { value: { 'first name': 'x' } }],
+  [{ properties: { a: { items: [number], additionalItems: false } } }, { a: [1] }, { a: [1, 2] }],
+  [{ properties: { a: { const: { type: 'array' } } } }, { a: { type: 'array' } }, { a: { type: 'array', items: {} } }],
+])('%j goes out as model APIs take it, and means the same', ([schema, right, wrong]) => {
+  const { parameters, isWhole } = toParameters({ type: 'object', ...schema });
+  const validate = new Ajv2020({ strict: false }).compile(parameters);
+  expect([validate(right), validate(wrong), isWhole]).toEqual([true, false, true]);
+  expect(Object.keys(parameters.properties).join()).toMatch(/^\w+$/);
+});
+
+test('a schema that no model API would take goes out as an outline', () => {
+  const properties = { a: { type: 'array', items: [number] }, b: { $ref: '#/properties/a/items/0' } };
+  const { parameters, isWhole } = toParameters({ type: 'object', properties });
+  expect([parameters.properties.b, isWhole]).toEqual([{}, false]);
+});
+
 test('a valid value answers once, and null is a value', async ({ place }) => {
   const checks = await open(place, { jsonSchema: '{"type": "null"}' });
   const missing = { text: expect.stringContaining('"value" is missing'), is_error: true, isAnswer: false };

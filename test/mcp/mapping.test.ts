@@ -1,8 +1,8 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { toParameters } from '../../src/agent/tool-schema.ts';
 import { toolNames } from '../../src/mcp/tool-names.ts';
-import { toParameters } from '../../src/mcp/tool-schema.ts';
 
 test('any tools get names that differ, that every API takes, and that a rule for the server binds', () => {
   const name = fc.oneof(

@@ -27,7 +27,7 @@ describe.each(Object.keys(MODELS))('%s', (protocol) => {
     ['a reset', (outgoing) => outgoing.write(start, () => outgoing.destroy()), /connection.*failed/],
     ['broken JSON', (outgoing) => outgoing.end(`${start}event: x\ndata: {"a\n\n`), /broken JSON/],
     ['an error inside the stream', (outgoing) => outgoing.end(start + sse([OVERLOADS[protocol]])), /Overloaded/],
-    ['nothing but pings', ping, /stalled/, 150],
+    ['nothing but pings', ping, /stalled/, 50],
   ])('%s is a passing fault', async (_title, answer, cause, streamTimeout = 20_000) => {
     const { ask, notes } = await linkTo(protocol, [answer], { streamTimeout });
     const stop = new AbortController();
@@ -81,8 +81,10 @@ test.each([
 
 test.each([
   ['messages', { type: 'content_block_start', index: 0, content_block: { type: 'thinking', thinking: '' } }],
-  ['responses', { type: 'response.output_item.added', item: { type: 'reasoning' } }],
-])('%s: pings keep hidden thinking alive for six timeouts, and no longer', async (protocol, start) => {
+  ['messages', { type: 'content_block_start', index: 0, content_block: { type: 'tool_use', name: 'Write' } }],
+  ['responses', { type: 'response.created' }],
+  ['chat', delta({ role: 'assistant' })],
+])('%s: pings keep an open reply alive for six timeouts, and no longer', async (protocol, start) => {
   vi.useFakeTimers({ now: 0, toFake: ['Date', 'performance', 'setTimeout', 'clearTimeout'] });
   onTestFinished(() => vi.useRealTimers());
   async function* think() {
@@ -108,12 +110,35 @@ test('a malformed event is not blamed on the connection', async () => {
   expect(notes).toEqual([expect.stringMatching(/malformed event.*Retry 1/)]);
 });
 
-test('a window is learnt from the error that states it', async () => {
-  const message = 'request (9000 tokens) exceeds the available context size (8192 tokens)';
+test.each([
+  ['request (9000 tokens) exceeds the available context size (8192 tokens)', 8192],
+  ['The decoder prompt (length 9000) is longer than the maximum model length of 8192.', 8192],
+  ["You passed 9000 input tokens. However, the model's context length is only 8192 tokens", 8192],
+  ['The prompt (total length 9000) is too long to fit into the model (context length 8192). Multimodal tokens', 8192],
+  ["This model's maximum prompt length is 131072 but the request contains 537812 tokens", 131_072],
+  ['Your request exceeded model token limit: 262144 (requested: 291351)', 262_144],
+  ["The input (9000 tokens) is longer than the model's context length (8192 tokens).", 8192],
+  ['prompt too long; exceeded max context length by 1200 tokens', undefined],
+  ['the input length exceeds the context length', undefined],
+  ['Please reduce the length of the messages or completion.', undefined],
+  ['The number of tokens to keep from the initial prompt is greater than the context length', undefined],
+])('"%s" asks for a shorter history, and teaches the window %s', async (message, window) => {
   const { ask, model } = await linkTo('chat', [failing(400, { message })]);
   expect(model.contextWindow).toBeUndefined();
   await expect(ask()).rejects.toMatchObject({ recovery: 'shrink' });
-  expect(model.contextWindow).toBe(8192);
+  expect(model.contextWindow).toBe(window);
+});
+
+test.each([
+  ['a stop reason', saying.messages('no', 'refusal')],
+  ['an error', failing(400, { code: 'cyber_policy', message: 'flagged' })],
+])('a refusal by %s goes to the fallback model, and ends the run if that refuses too', async (_title, refused) => {
+  const answers = [refused, saying.messages('yes'), refused];
+  const { ask, notes, requests } = await linkTo('messages', answers, { fallbackModel: 'haiku' });
+  expect(await ask()).toMatchObject({ model: 'anthropic/claude-haiku-5-5', blocks: [{ text: 'yes' }] });
+  expect(notes).toEqual([expect.stringMatching(/refused to answer.*haiku-5-5 takes over/)]);
+  await expect(ask()).rejects.toThrow(/haiku-5-5 refused/);
+  expect(requests).toHaveLength(3);
 });
 
 test('a connection that the server closed while idle is no fault', async () => {

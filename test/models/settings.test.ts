@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
-import { costOf, factsOf } from '../../src/models/catalog.ts';
 import { endpointOf } from '../../src/models/endpoint.ts';
 import { locateWeights } from '../../src/models/local/weights.ts';
 import { chooseModel } from '../../src/models/model-name.ts';
@@ -14,6 +13,14 @@ test.each([
   ['anthropic/haiku', {}, 'anthropic/claude-haiku-5-5'],
   ['OpenAI', {}, 'openai/gpt-6.2-sol'],
   ['gpt-7', {}, 'openai/gpt-7'],
+  ['sonnet[1m]', {}, 'anthropic/claude-sonnet-5-6'],
+  ['claude-sonnet-4-5[1M]', {}, 'anthropic/claude-sonnet-4-5'],
+  [undefined, { ANTHROPIC_API_KEY: 'k', ANTHROPIC_MODEL: 'team/model\r' }, 'anthropic/team/model'],
+  [undefined, { ANTHROPIC_API_KEY: 'k', ANTHROPIC_MODEL: 'opus[1m]' }, 'anthropic/claude-opus-5-6'],
+  [undefined, { ANTHROPIC_API_KEY: 'k', ANTHROPIC_DEFAULT_SONNET_MODEL: 'ours' }, 'anthropic/ours'],
+  [undefined, { OPENAI_API_KEY: 'k', ANTHROPIC_MODEL: 'opus' }, 'openai/gpt-6.2-sol'],
+  ['haiku', { ANTHROPIC_MODEL: 'opus', ANTHROPIC_DEFAULT_HAIKU_MODEL: 'ours[1m]' }, 'anthropic/ours'],
+  ['bedrock/opus', { ANTHROPIC_DEFAULT_OPUS_MODEL: 'eu.anthropic.x' }, 'bedrock/eu.anthropic.x'],
   ['ollama/opus', {}, 'ollama/opus'],
   ['openrouter/anthropic/claude-opus-5.5', {}, 'openrouter/anthropic/claude-opus-5.5'],
 ])('--model %s with %j is %s', (text, env, expected) => {
@@ -29,6 +36,8 @@ test.each([
   ['ollama', { OLLAMA_HOST: '0.0.0.0:99' }, 'http://127.0.0.1:99/v1/chat/completions'],
   ['ollama', { OLLAMA_HOST: 'box' }, 'http://box:11434/v1/chat/completions'],
   ['azure', { AZURE_OPENAI_ENDPOINT: 'https://n.test/' }, 'https://n.test/openai/v1/responses'],
+  ['bedrock', { ANTHROPIC_BEDROCK_BASE_URL: 'https://h.test/' }, 'https://h.test/anthropic/v1/messages'],
+  ['bedrock', { ANTHROPIC_BEDROCK_BASE_URL: 'https://h.test/anthropic/v1' }, 'https://h.test/anthropic/v1/messages'],
   ['bedrock', { AWS_REGION: 'eu-west-1' }, 'https://bedrock-runtime.eu-west-1.amazonaws.com/anthropic/v1/messages'],
 ])('%s with %j is at %s', (provider, env, url) => {
   const keys = { ANTHROPIC_API_KEY: 'k', AZURE_OPENAI_API_KEY: 'k', AWS_BEARER_TOKEN_BEDROCK: 'k' };
@@ -63,22 +72,6 @@ test.each([
   const { ending } = await open({ ...settings, env }).catch((error) => error);
   expect(ending).toEqual({ status: 'usage_error', reason: expect.stringMatching(message) });
   expect(ending.reason).not.toContain('SECRET');
-});
-
-test('prices follow dated IDs and long prompts, and hold only at the maker', async () => {
-  const usage = {
-    input_tokens: 200_000,
-    output_tokens: 1e6,
-    cache_read_input_tokens: 0,
-    cache_creation_input_tokens: 0,
-  };
-  expect(costOf(usage, factsOf('claude-haiku-5-5').price)).toBeCloseTo(2.6);
-  expect(costOf(usage, factsOf('claude-haiku-4-5-20251001').price)).toBeCloseTo(5.2);
-  const { model } = await open({
-    model: 'bedrock/global.anthropic.claude-opus-5-6',
-    env: { AWS_BEARER_TOKEN_BEDROCK: 'k' },
-  });
-  expect([model.hasPrice, model.contextWindow]).toEqual([false, 1_000_000]);
 });
 
 test.each([

@@ -4,10 +4,12 @@ import { NO_USAGE, type Reply, type ReplyBlock, type Usage } from '../../core/re
 import {
   type Answer,
   argumentsOf,
+  CACHED,
   imageOf,
   plainName,
   type Reader,
   refusal,
+  reportedCost,
   type Target,
   textFor,
   tokenCount,
@@ -18,7 +20,9 @@ import {
 
 type Event = Api.RawMessageStreamEvent;
 
-const CACHED = { cache_control: { type: 'ephemeral' } } as const;
+/** Vertex takes the model in the URL, and this in place of the version header. */
+const VERTEX_VERSION = { anthropic_version: 'vertex-2023-10-16' };
+const LEAST_THINKING = 1024;
 
 const STOPS = new Map<string | null, Reply['stop']>([
   ['end_turn', 'end'],
@@ -66,12 +70,14 @@ function reader(target: Target, onText: (piece: string) => void): Reader<Event> 
   const parts = new Map<number, { block: Api.ContentBlock; json: string }>();
   const usage = { ...NO_USAGE };
   let ending: Api.RawMessageDeltaEvent['delta'] | undefined;
+  let reportedUsd: number | undefined;
 
   // Counts are cumulative, and one that is left out stands.
   const count = (counts: Api.Usage | Api.MessageDeltaUsage | undefined): void => {
     for (const key of Object.keys(usage) as (keyof Usage)[]) {
       if (counts?.[key] != null) usage[key] = tokenCount(counts[key]);
     }
+    reportedUsd = reportedCost(counts) ?? reportedUsd;
   };
   const extend = ({ index, delta }: Api.RawContentBlockDeltaEvent): void => {
     const part = parts.get(index);
@@ -94,13 +100,11 @@ function reader(target: Target, onText: (piece: string) => void): Reader<Event> 
           break;
         case 'content_block_start':
           parts.set(event.index, { block: event.content_block, json: '' });
-          this.isThinking = event.content_block.type === 'thinking';
           break;
         case 'content_block_delta':
           extend(event);
           break;
         case 'content_block_stop':
-          this.isThinking = false;
           break;
         case 'message_delta':
           if (event.delta.stop_reason) ending = event.delta;
@@ -118,24 +122,34 @@ function reader(target: Target, onText: (piece: string) => void): Reader<Event> 
       if (ending?.stop_reason === 'refusal') throw refusal(target, ending.stop_details?.category);
       const stop = STOPS.get(ending?.stop_reason ?? null);
       if (!stop) throw unknownStop(target, ending?.stop_reason);
-      return { blocks: [...parts.values()].flatMap(replyBlocks), stop, usage };
+      return { blocks: [...parts.values()].flatMap(replyBlocks), stop, usage, reportedUsd };
     },
   };
 }
 
+function thinkingOf({ thinking, maxTokens }: Target): Api.ThinkingConfigParam | undefined {
+  if (thinking === 'adaptive') return { type: 'adaptive' };
+  // The budget is a part of the limit on output, and must leave room for an answer.
+  const budget_tokens = Math.min(thinking ?? 0, Math.floor(maxTokens / 2));
+  return budget_tokens >= LEAST_THINKING ? { type: 'enabled', budget_tokens } : undefined;
+}
+
 export const wire: Wire<Event> = {
   listField: 'messages',
-  fields: ({ system, tools }, { id, maxTokens, effort }): Omit<Api.MessageCreateParamsStreaming, 'messages'> => ({
-    model: id,
-    max_tokens: maxTokens,
+  fields: ({ system, tools }, target): Partial<Api.MessageCreateParamsStreaming> => ({
+    ...(target.provider === 'vertex' ? VERTEX_VERSION : { model: target.id }),
+    max_tokens: target.maxTokens,
     stream: true,
-    output_config: effort && { effort },
+    thinking: thinkingOf(target),
+    output_config: target.effort && { effort: target.effort },
     system: system.trim() ? [{ type: 'text', text: system, ...CACHED }] : undefined,
     tools: tools.length
       ? tools.map(({ parameters, name, description }) => ({
           name,
           description,
           input_schema: parameters as Api.Tool.InputSchema,
+          // Without it a long argument is held back whole, and the stream looks stalled.
+          eager_input_streaming: target.streamsArguments || undefined,
         }))
       : undefined,
   }),

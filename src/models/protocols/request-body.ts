@@ -43,8 +43,13 @@ function splitTurns(items: HistoryItem[]): (Replied | UserItem[])[] {
 /** What can go back to this provider. No other can read its opaque parts, and none takes blank text. */
 function blocksToReplay(reply: Replied, protocol: Protocol, target: Target): ReplyBlock[] {
   const isOwn = reply.protocol === protocol && reply.model.startsWith(`${target.provider}/`);
+  // Reasoning that came between tags is plain text, which only Chat Completions has a place for.
+  const isTaken = (opaque: unknown): boolean =>
+    isOwn && !target.dropsReasoning && (protocol === 'chat' || typeof opaque !== 'string');
   const blocks = reply.blocks
-    .filter((block) => (block.type === 'reasoning' ? isOwn : block.type === 'call' || block.text.trim()))
+    .filter((block) =>
+      block.type === 'reasoning' ? isTaken(block.opaque) : block.type === 'call' || block.text.trim(),
+    )
     .map((block) => (isOwn ? block : { ...block, opaque: undefined }));
   // Reasoning that led to nothing, as before a call that was cut, is refused at the end of a turn.
   while (blocks.at(-1)?.type === 'reasoning' && reply.stop !== 'pause') blocks.pop();
@@ -69,7 +74,7 @@ export function createBodyWriter(wire: Wire, protocol: Protocol, target: Target)
     if (known?.system === system && known.tools === tools && known.items.every((item, at) => item === history[at])) {
       return known;
     }
-    const opening = wire.opening?.(request) ?? [];
+    const opening = wire.opening?.(request, target) ?? [];
     const encoded = { system, tools, items: [], bytes: Buffer.alloc(0), length: 0, hasEntries: opening.length > 0 };
     const fields = JSON.stringify(wire.fields(request, target)).slice(0, -1);
     append(encoded, `${fields},"${wire.listField}":[${listed(opening, false)}`);

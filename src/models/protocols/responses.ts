@@ -10,6 +10,7 @@ import {
   plainName,
   type Reader,
   refusal,
+  reportedCost,
   splitUsage,
   type Target,
   textFor,
@@ -81,11 +82,7 @@ function reader(target: Target, onText: (piece: string) => void): Reader<Event> 
           openText += event.delta;
           onText(event.delta);
           break;
-        case 'response.output_item.added':
-          this.isThinking = event.item.type === 'reasoning';
-          break;
         case 'response.output_item.done':
-          this.isThinking = false;
           items.push(event.item);
           if (event.item.type === 'message') openText = '';
           break;
@@ -109,6 +106,7 @@ function reader(target: Target, onText: (piece: string) => void): Reader<Event> 
         blocks,
         stop: isCut ? 'cut' : 'end',
         usage: splitUsage(input_tokens, output_tokens, input_tokens_details),
+        reportedUsd: reportedCost(response?.usage),
       };
     },
   };

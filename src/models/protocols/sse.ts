@@ -14,10 +14,12 @@ async function* readMessages(body: AsyncIterable<Uint8Array>): AsyncGenerator<Ev
   yield* messages;
 }
 
-/** The JSON events of a stream, in any of the three protocols. An error event is thrown as a `ServerError`. */
+export const DONE = Symbol('[DONE]');
+
+/** The JSON events of a stream, and its `DONE` if it has one, in any protocol. An error event is thrown as a `ServerError`. */
 export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<unknown> {
   for await (const { event, data } of readMessages(body)) {
-    if (data.startsWith('[DONE]')) return;
+    if (data.startsWith('[DONE]')) return yield DONE;
     const isJson = data.trimStart().startsWith('{');
     if (event === 'error') throw new ServerError(isJson ? JSON.parse(data) : data);
     // A gateway's keep-alive.

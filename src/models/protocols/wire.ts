@@ -7,6 +7,7 @@ import type { ModelRequest } from '../../core/model.ts';
 import type { Reply, ReplyBlock, Usage } from '../../core/reply.ts';
 import type { Image } from '../../core/tool.ts';
 import type { Settings } from '../../settings/settings.ts';
+import { RefusalError } from '../faults.ts';
 
 /** The model as a protocol sees it. */
 export interface Target {
@@ -15,7 +16,16 @@ export interface Target {
   provider: string;
   id: string;
   effort: Settings['effort'];
+  /** How a Claude that does not think unasked is asked to. A number is a budget of tokens. */
+  thinking?: 'adaptive' | number;
   takesImages: boolean;
+  refusedImages: WeakSet<Image>;
+  /** The server takes no earlier reasoning back. */
+  dropsReasoning?: boolean;
+  /** Whether Chat Completions carries Anthropic's cache markers. */
+  marksCache: boolean;
+  /** Whether Messages is asked to send a call's arguments as they are written. */
+  streamsArguments: boolean;
   /** Whether Responses may be asked for encrypted reasoning. */
   canReason: boolean;
   /** For the protocol that insists on one. */
@@ -23,7 +33,10 @@ export interface Target {
 }
 
 export type UserItem = Message | ToolResult;
-export type Answer = Pick<Reply, 'blocks' | 'stop' | 'usage'>;
+export interface Answer extends Pick<Reply, 'blocks' | 'stop' | 'usage'> {
+  /** What the server says that it cost. */
+  reportedUsd?: number;
+}
 
 /** Builds one answer from the events of one stream. */
 export interface Reader<Event> {
@@ -31,8 +44,8 @@ export interface Reader<Event> {
   take(event: Event): boolean;
   /** `answered`: only the token counts are still to come. */
   state: 'open' | 'answered' | 'closed';
-  /** A block of reasoning has begun and not ended. */
-  isThinking?: boolean;
+  /** Hears of the `[DONE]` with which some servers close a stream. */
+  done?(): void;
   /** Throws a `ModelError` for a refusal, or an ending that is not known to be sound. */
   answer(): Answer;
 }
@@ -43,7 +56,7 @@ export interface Wire<Event = unknown> {
   /** All other fields. */
   fields(request: ModelRequest, target: Target): object;
   /** Entries that stand before the history. */
-  opening?(request: ModelRequest): object[];
+  opening?(request: ModelRequest, target: Target): object[];
   /** All that lies between two replies. `isRecent` marks the last two such turns. */
   userTurn(items: UserItem[], target: Target, isRecent: boolean): object[];
   /** The blocks hold only what this provider can read. */
@@ -53,14 +66,17 @@ export interface Wire<Event = unknown> {
 
 /** Never blank, which some protocols refuse. */
 export function textFor(item: UserItem, target: Target): string {
-  const isWithheld = item.type === 'tool_result' && item.image && !target.takesImages;
+  const isWithheld = item.type === 'tool_result' && item.image && !imageOf(item, target);
   const text = isWithheld ? `${item.text}\n[The image is not shown: the model's server refused it.]` : item.text;
   return /\S/.test(text) ? text : '(empty)';
 }
 
 export function imageOf(item: UserItem, target: Target): Image | undefined {
-  return item.type === 'tool_result' && target.takesImages ? item.image : undefined;
+  const image = item.type === 'tool_result' && target.takesImages ? item.image : undefined;
+  return image && target.refusedImages.has(image) ? undefined : image;
 }
+
+export const CACHED = { cache_control: { type: 'ephemeral' } } as const;
 
 export function dataUrl({ media_type, data }: Image): string {
   return `data:${media_type};base64,${data}`;
@@ -102,8 +118,18 @@ export function splitUsage(prompt: unknown, output: unknown, details: unknown): 
   };
 }
 
-export function refusal({ name }: Target, why: string | null | undefined): ModelError {
-  return new ModelError(`${name} refused to answer${why ? ` (${why})` : ''}. Reword the job, or try another --model.`);
+/** The dollars in a reply's `usage`, as OpenRouter, LiteLLM, Perplexity and xAI each give them. */
+export function reportedCost(usage: unknown): number | undefined {
+  const { cost, is_byok, cost_details, cost_in_usd_ticks } = Object(usage);
+  const usd =
+    cost?.total_cost ?? cost ?? (typeof cost_in_usd_ticks === 'number' ? cost_in_usd_ticks / 1e10 : undefined);
+  if (!Number.isFinite(usd) || usd < 0) return undefined;
+  // With the user's own key, OpenRouter's cost is only its fee.
+  return usd + (is_byok ? tokenCount(cost_details?.upstream_inference_cost) : 0);
+}
+
+export function refusal({ name }: Target, why: string | null | undefined): RefusalError {
+  return new RefusalError(`${name} refused to answer${why ? ` (${why})` : ''}.`);
 }
 
 export function unknownStop({ name }: Target, reason: string | null | undefined): ModelError {

@@ -137,7 +137,7 @@ test('Responses: items go back with their phase and no ID, and a long prompt cos
   ]);
   const reply = await ask();
   expect(reply.usage).toMatchObject({ input_tokens: 100_000, cache_read_input_tokens: 200_000 });
-  expect(reply.cost_usd).toBeCloseTo((0.2 + 0.04) * 2 + 0.01 * 1.5, 9);
+  expect(reply.cost_usd).toBeCloseTo((0.2 + 0.02) * 2 + 0.01 * 1.5, 9);
   await ask([PROMPT, replied(reply), PROMPT]);
   expect(requests[1].body.input.slice(1, -1)).toEqual([
     { type: 'reasoning', summary: [], encrypted_content: 'sealed' },
@@ -162,6 +162,7 @@ describe('Chat Completions', () => {
     ['with no index or ID', [piece(undefined, '', 'A', '{"x":1}'), piece(undefined, '', 'B', '{}')]],
     ['all with index 0', [piece(0, 'a', 'A', '{"x":1}'), piece(0, 'b', 'B', '{}')]],
     ['named in each piece', [piece(0, 'a', 'A', '{"x"'), piece(0, 'a', 'A', ':1}'), piece(1, 'a', 'B', '{}')]],
+    ['all with index 0 and no ID', [piece(0, '', 'A', '{"x":1}'), piece(0, '', 'B', '{}')]],
     ['with parsed arguments', [piece(0, 'a', 'A', { x: 1 }), piece(1, 'b', 'B', {})]],
   ])('calls may come %s, and without usage', async (_title, pieces) => {
     const { ask } = await linkTo('chat', [[{ choices: [] }, { choices: [{}] }, ...pieces, delta({}, 'stop')]]);

@@ -7,7 +7,7 @@ import { wire as responses } from '../../../src/models/protocols/responses.ts';
 import { PROMPT } from '../loopback.ts';
 import { checkHistory } from '../strict-server.ts';
 
-const TARGET = { name: 'p/m', provider: 'p', id: 'm', maxTokens: 100, takesImages: true };
+const TARGET = { name: 'p/m', provider: 'p', id: 'm', maxTokens: 100, takesImages: true, refusedImages: new WeakSet() };
 const OPENING = { system: 'Be brief.', tools: [] };
 
 const text = fc.oneof(fc.constantFrom('', ' \n'), fc.string({ unit: 'grapheme' }));

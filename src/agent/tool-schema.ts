@@ -1,5 +1,5 @@
 // A model API refuses a whole request for one schema that it dislikes. So only what all of them take is passed on as a
-// schema. The rest is told in words, and the server, which has the last word anyway, checks the arguments.
+// schema. The rest is told in words, and whoever has the whole schema checks the arguments.
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { isObject } from '../core/json.ts';
 
@@ -7,11 +7,14 @@ type Schema = Record<string, unknown>;
 
 const DEEPEST = 32;
 const LARGEST_CHARACTERS = 60_000;
-const PROPERTY_NAME = /^[\w.-]{1,64}$/;
+/** What a model API takes as the name of an argument. */
+export const PROPERTY_NAME = /^[\w.-]{1,64}$/;
 const BRANCHES = ['allOf', 'anyOf', 'oneOf'];
 const DEFINITIONS = ['$defs', 'definitions'];
 /** Keywords at the root that say nothing about the arguments. */
 const NOTES = ['$schema', '$id', 'title', 'description'];
+const HOLD_DATA = ['const', 'enum', 'default', 'examples'];
+const HOLD_NAMES = ['properties', 'patternProperties', 'dependentSchemas', 'dependencies', ...DEFINITIONS];
 
 const ajv = new Ajv2020({ logger: false });
 
@@ -36,13 +39,26 @@ function hasLooseReference(node: unknown, root: Schema): boolean {
   return Object.values(node).some((each) => hasLooseReference(each, root));
 }
 
-/** OpenAI refuses an array without `items`, and a draft's name would send the check to a schema that is not here. */
+/** A copy in which `change` has been given the value of each keyword that may hold schemas, and each named schema. */
+export function mapParts(schema: Schema, change: (part: unknown) => unknown): Schema {
+  const mapValues = (object: Schema, map: (value: unknown, key: string) => unknown): Schema =>
+    Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+  return mapValues(schema, (value, key) => {
+    if (HOLD_DATA.includes(key)) return value;
+    return HOLD_NAMES.includes(key) && isObject(value) ? mapValues(value, change) : change(value);
+  });
+}
+
+/**
+ * Anthropic takes tuples only as draft 2020-12 writes them, OpenAI refuses an array without `items`, and a draft's name
+ * would send the check to a schema that is not here.
+ */
 function mended(node: unknown): unknown {
   if (Array.isArray(node)) return node.map(mended);
   if (!isObject(node)) return node;
-  const kept = Object.entries(node).filter(([key, value]) => key !== '$schema' || typeof value !== 'string');
-  const copy = Object.fromEntries(kept.map(([key, value]) => [key, mended(value)]));
-  return [node.type].flat().includes('array') ? { ...copy, items: copy.items ?? {} } : copy;
+  const { $schema: _, items, additionalItems, ...rest } = mapParts(node, mended);
+  if (Array.isArray(items)) return { ...rest, prefixItems: items, items: additionalItems ?? {} };
+  return items !== undefined || [node.type].flat().includes('array') ? { ...rest, items: items ?? {} } : rest;
 }
 
 const isValid = (schema: unknown): boolean =>
@@ -64,7 +80,13 @@ function partsOf(root: Schema): Schema[] {
     .filter(isObject);
 }
 
-/** `isWhole` is false where `parameters` say less than the server's schema does. */
+/** An object's schema with nothing left out, if model APIs will take it so. */
+export function passWhole(schema: Schema): Schema | undefined {
+  const root = mended(schema) as Schema;
+  return isValid(root) && !hasLooseReference(root, root) ? root : undefined;
+}
+
+/** `isWhole` is false where `parameters` say less than the given schema does. */
 export function toParameters(given: unknown): { parameters: Schema; isWhole: boolean } {
   const open = { type: 'object', properties: {} };
   if (!isObject(given)) return { parameters: open, isWhole: true };
