@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { UsageError } from '../core/errors.ts';
 import type { PatchWritten } from '../core/events.ts';
-import { destination, discardTarget, isDevice } from '../disk/output-file.ts';
+import { destination, isDevice } from '../disk/output-file.ts';
+import { removeStaleDrafts, replaceWithCopy } from '../disk/replace-file.ts';
+import { checkOutputKind } from '../disk/whose-file.ts';
 import type { Changes } from '../git/snapshot.ts';
 import { checkWritable } from '../settings/user-files.ts';
 import { readExcerpt } from '../text/excerpt.ts';
@@ -11,11 +12,11 @@ import type { Mask } from '../text/mask.ts';
 
 const EXCERPT_CHARACTERS = 30_000;
 
-/** Checks the path of --patch, and removes what is there: a later step must not take an earlier patch for this one. */
-export function preparePatchFile(file: string): void {
+export function checkPatchFile(file: string): void {
   if (isDevice(file)) throw new UsageError(`--patch needs a regular file, which ${file} is not. Choose another path.`);
   checkWritable(file, '--patch');
-  discardTarget(file);
+  checkOutputKind('patch', file);
+  removeStaleDrafts(path.dirname(file));
 }
 
 export function excerptOfPatch(file: string, mask: Mask): string {
@@ -44,8 +45,6 @@ export async function deliverPatch(
   const binaries = path.join(scratch, 'binaries');
   await Promise.all([changes.writePatch(draft), mask.reach > 0 && changes.writeBinaries(binaries)]);
   if ((await holdsSecret(draft, mask, signal)) || (await holdsSecret(binaries, mask, signal))) return undefined;
-  const target = destination(file);
-  fs.mkdirSync(path.dirname(target), { recursive: true });
-  await pipeline(fs.createReadStream(draft), fs.createWriteStream(target), { signal });
+  await replaceWithCopy(draft, destination(file), signal);
   return { type: 'patch', file, changed: changes.paths, excerpt: excerptOfPatch(draft, mask) };
 }

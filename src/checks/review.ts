@@ -72,9 +72,9 @@ export async function assembleChecks(deps: RunContext, wantsFindings: boolean): 
     mainPrompt: brief(settings, tree?.briefing ?? [], wantsFindings),
     isProtected: (file) => tree?.isProtected(file) ?? false,
     review,
-    async finish(hurry: boolean, hardDeadline?: AbortSignal): Promise<void> {
+    async finish(_hurry: boolean, hardDeadline?: AbortSignal): Promise<void> {
       for (const text of structured?.warnings ?? []) deps.emit({ type: 'note', level: 'warning', text });
-      await tree?.finish(hurry, hardDeadline);
+      await tree?.finish(hardDeadline);
     },
   };
 }

@@ -6,6 +6,7 @@ import { endingOf, isDiskFull, messageOf } from '../core/errors.ts';
 import type { Checked } from '../core/events.ts';
 import { startStopwatch } from '../core/time.ts';
 import { discardTarget } from '../disk/output-file.ts';
+import { makeWayFor } from '../disk/whose-file.ts';
 import type { Changes } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Changed } from './guards/guards.ts';
@@ -21,9 +22,6 @@ const FAILED_JOBS = {
   [PATCH]: 'The patch could not be written',
 };
 const WITHHELD = 'The patch was withheld, because it holds a secret; keep secrets out of changed files.';
-/** A signal or the deadline leaves five seconds for everything. */
-const HURRIED_MS = 2000;
-const PATIENT_MS = 10 * 60_000;
 
 export interface TreeChecks {
   /** What the agent is told of protected paths and guards. */
@@ -35,25 +33,7 @@ export interface TreeChecks {
   findFailures(): Promise<Checked[]>;
   /** The start of the patch so far. Undefined where git cannot give one. */
   readDiff(): Promise<string | undefined>;
-  finish(hurry: boolean, hardDeadline?: AbortSignal): Promise<void>;
-}
-
-/** Runs `work` with a signal of its own, which allows a short while more once the run's signal is aborted. */
-async function withLastChance(
-  hurry: boolean,
-  run: AbortSignal,
-  work: (signal: AbortSignal) => Promise<void>,
-): Promise<void> {
-  const controller = new AbortController();
-  const timers: NodeJS.Timeout[] = [];
-  const allow = (ms: number): unknown => timers.push(setTimeout(() => controller.abort(new Error('time ran out')), ms));
-  const shorten = (): unknown => allow(HURRIED_MS);
-  allow(hurry || run.aborted ? HURRIED_MS : PATIENT_MS);
-  run.addEventListener('abort', shorten);
-  await work(controller.signal).finally(() => {
-    run.removeEventListener('abort', shorten);
-    timers.forEach(clearTimeout);
-  });
+  finish(hardDeadline?: AbortSignal): Promise<void>;
 }
 
 export async function openTreeChecks(settings: Settings, deps: RunContext): Promise<TreeChecks> {
@@ -116,12 +96,14 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
   async function writePatch(file: string, changes: Promise<Changes>, signal: AbortSignal): Promise<void> {
     const elapsed = startStopwatch();
     try {
+      // The tree is read first, since a file that makes way is no part of the work.
+      await changes.catch(() => {});
+      makeWayFor('patch', file, (text) => emit({ type: 'note', level: 'warning', text }));
       discardTarget(file);
       const written = await deliverPatch(await changes, file, { scratch: store, mask, signal });
       if (written) emit(written);
       else record(PATCH, elapsed, WITHHELD);
     } catch (error) {
-      discardTarget(file);
       recordError(PATCH, elapsed, error, signal);
     }
   }
@@ -151,13 +133,15 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
       const checks = [await judgeProtected(changes, deps.signal), await judgeGuards(changes, deps.signal)];
       return checks.flatMap((check) => (check?.passed === false ? check : []));
     },
-    finish: (hurry, hardDeadline) =>
-      withLastChance(hurry, deps.signal, async (lastChance) => {
-        const signal = hardDeadline ? AbortSignal.any([lastChance, hardDeadline]) : lastChance;
+    async finish(signal = new AbortController().signal): Promise<void> {
+      try {
         const changes = snapshot?.changes(signal);
         await judgeProtected(changes, signal);
         if (patch && changes) await writePatch(patch, changes, signal);
         await judgeGuards(findBreaches && changes, signal);
-      }).finally(snapshot?.remove),
+      } finally {
+        snapshot?.remove();
+      }
+    },
   };
 }

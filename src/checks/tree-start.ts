@@ -12,7 +12,7 @@ import { formatCount } from '../text/units.ts';
 import { TooManyFiles } from './file-states.ts';
 import type { Guards } from './guards/guards.ts';
 import { findOwnOutputs, listOutputFiles } from './own-outputs.ts';
-import { preparePatchFile } from './patch.ts';
+import { checkPatchFile } from './patch.ts';
 import { type FindBreaches, watchProtected } from './protect.ts';
 import { type ProtectedPaths, parseProtectedPaths } from './protected-paths.ts';
 import { openStartingState } from './starting-state.ts';
@@ -68,7 +68,7 @@ function parseFlags(
   if (patch && !root) {
     throw new UsageError(`--patch needs a git repository, and ${cwd} is in none. Run git init first.`);
   }
-  if (patch) preparePatchFile(patch);
+  if (patch) checkPatchFile(patch);
   const paths = parseProtectedPaths(protect, { cwd, userHome });
   if (protect.length > 0 && paths.rules.length === 0 && !verify) {
     throw new UsageError(
@@ -99,7 +99,8 @@ export async function noteTreeStart(settings: Settings, deps: RunContext): Promi
     // A conversation may be resumed in another folder, and then come back.
     const name = await startingState.recall(TREE, () => crypto.randomUUID());
     const keepIn = realPath(path.join(startingState.folder, name));
-    return takeSnapshot({ git: deps.git, root, store, keepIn, leavesOut, signal: deps.signal });
+    const watches = patch || expect ? undefined : paths.covers;
+    return takeSnapshot({ git: deps.git, root, store, keepIn, leavesOut, watches, signal: deps.signal });
   };
   // The judge of --expect can do without a diff.
   const onError = isProtecting || patch ? refuse : (): undefined => undefined;

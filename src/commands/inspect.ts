@@ -14,12 +14,14 @@ import { createPaint } from '../reports/terminal/paint.ts';
 import { checkTargets, rewriteReports } from '../reports/write-reports.ts';
 import { findSecrets } from '../safety/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
-import { safeJson } from '../text/defuse.ts';
+import { defuse, safeJson } from '../text/defuse.ts';
 import type { Mask } from '../text/mask.ts';
 import { listBatches } from '../workspace/batches.ts';
 import { isLive } from '../workspace/liveness.ts';
 import { findRun, listWorkspaces, workspacesFolder } from '../workspace/workspace.ts';
 import { toText } from './inspect-text.ts';
+
+const warn = (text: string): void => void process.stderr.write(defuse(`${text}\n`));
 
 /** The folder of the latest batch in the home, unless a run has come after it. */
 function latestBatch(home: string): string[] {
@@ -73,7 +75,7 @@ async function print(texts: Iterable<string>): Promise<void> {
 
 async function inspectMerged(settings: Settings, runs: string[]): Promise<number> {
   const { junit, outputDir, outputFormat, check, env } = settings;
-  const merged = await mergeStored(runs, settings, { junit, outputDir }, (await findSecrets(settings)).mask);
+  const merged = await mergeStored(runs, settings, { junit, outputDir }, (await findSecrets(settings)).mask, warn);
   await print(describeMerged(merged, outputFormat, createPaint(process.stdout, env)));
   return check && merged.ending.status !== 'success' ? 1 : 0;
 }
@@ -87,7 +89,7 @@ export async function runInspect(settings: Settings, named: string[]): Promise<n
   const stored = openRun(settings, runs[0], (await findSecrets(settings)).mask);
   if (junit || outputDir) {
     checkTargets({ junit, outputDir });
-    await rewriteReports(stored.run, { junit, outputDir }, stored.source);
+    await rewriteReports(stored.run, { junit, outputDir }, { ...stored.source, warn });
   }
   await print(describe(stored, settings));
   return check && outcome(stored.run).status !== 'success' ? 1 : 0;

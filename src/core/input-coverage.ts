@@ -2,6 +2,8 @@
 import path from 'node:path';
 import type { Event, ToolResult } from './events.ts';
 
+export type LineSpan = [from: number, to: number];
+
 export interface InputRecord {
   file: string;
   /** Whether the main agent's next request holds all of it. */
@@ -9,13 +11,14 @@ export interface InputRecord {
   /** Whether all of it was shown, or it was searched. */
   isCovered: boolean;
   /** The spans of lines that Read has shown. */
-  spans: [from: number, to: number][];
+  spans: LineSpan[];
 }
 
 /** Programs that go through all of a file. `cat`, `head` and `sed -n` show a part at most, and `wc` shows nothing. */
 const SEARCHES = /(^|[\s|;&(/])([efz]?grep|rg|g?awk|jq|yq|perl|ruby|node|python[\d.]*|sort|diffstat|git apply)\s/;
 
-function coversAll(spans: InputRecord['spans']): boolean {
+/** Whether the spans leave out no line of a file. One that runs to its end has Infinity for `to`. */
+export function coversAll(spans: LineSpan[]): boolean {
   const inOrder = spans.toSorted(([a], [b]) => a - b);
   return inOrder.reduce((next, [from, to]) => (from <= next ? Math.max(next, to + 1) : next), 1) === Infinity;
 }

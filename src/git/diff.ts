@@ -49,7 +49,7 @@ export async function diffFiles(
   };
   return {
     paths: changed.map(({ file }) => fromByteString(file)),
-    writePatch: (file) => save(file, diff('--patch', '--binary')),
+    writePatch: (file) => save(file, diff('--patch', '--binary', '--full-index')),
     async writeBinaries(file: string): Promise<void> {
       const ids = changed.flatMap((each) => (each.isBinary ? each.ids : []));
       if (ids.length === 0) return writeNothing(file);

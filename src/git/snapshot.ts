@@ -8,6 +8,10 @@ import { lstatIn, openNested, type Scan, scanTree } from './scan.ts';
 import { copyIndex, openShadow, type Shadow } from './shadow.ts';
 import { recordStart, stampIndex } from './starting-index.ts';
 
+const UNWATCHED_BYTES = 8 * 2 ** 20;
+/** Even an empty file takes this much to keep. */
+const BLOCK_BYTES = 4096;
+
 interface SnapshotOptions {
   git: Git;
   /** The top of the working tree. */
@@ -16,6 +20,8 @@ interface SnapshotOptions {
   store: string;
   /** Whether a file, by its absolute path, is no part of the work, as the runner's own outputs are not. */
   leavesOut(file: string): boolean;
+  /** Given where only these files matter. Of the others, large ones are not copied: their changes are not seen. */
+  watches?(file: string): boolean;
   /** A folder that outlasts the store. If it holds a snapshot of this tree, that one is used and none is taken. */
   keepIn?: string;
   signal?: AbortSignal;
@@ -78,12 +84,25 @@ function isAmong(entries: Set<string>, file: string): boolean {
   return entries.has(file);
 }
 
+/** Some files that nobody watches are still copied, so that a resumed run can have a patch or other globs. */
+function createCopyTest(root: string, watches: SnapshotOptions['watches']): (file: string) => boolean {
+  let room = UNWATCHED_BYTES;
+  return (file) => {
+    if (!watches || watches(path.join(root, fromByteString(file)))) return true;
+    const size = (lstatIn(root, file)?.size ?? 0) + BLOCK_BYTES;
+    if (size > room) return false;
+    room -= size;
+    return true;
+  };
+}
+
 /** Leaves the user's index, stash, history and objects alone. Throws a `GitError` where git cannot read the tree. */
 export async function takeSnapshot({
   git,
   root,
   store,
   leavesOut,
+  watches,
   keepIn,
   signal,
 }: SnapshotOptions): Promise<Snapshot> {
@@ -95,12 +114,14 @@ export async function takeSnapshot({
   try {
     const shadow = await openShadow(git, root, store, signal);
     const kept = keepIn ? await restoreStart(shadow, keepIn) : undefined;
-    const start = kept ?? (await recordStart(shadow, isLeftOut, signal));
+    const start = kept ?? (await recordStart(shadow, isLeftOut, createCopyTest(root, watches), signal));
     if (keepIn && !kept) await keepStart(shadow, start, keepIn);
     const ignoredAtStart = new Set(start.ignored);
+    const uncopied = new Set(start.uncopied);
     // Once its rule is gone, a file that was ignored looks new.
-    const wasThere = (file: string): boolean =>
-      isAmong(ignoredAtStart, file) && (lstatIn(root, file)?.ctimeMs ?? Infinity) <= start.at;
+    const wasThere = (file: string, entry: string | undefined): boolean =>
+      (uncopied.has(file) || (!entry && isAmong(ignoredAtStart, file))) &&
+      (lstatIn(root, file)?.ctimeMs ?? Infinity) <= start.at;
 
     const changes = async (signal?: AbortSignal): Promise<Changes> => {
       const scan = await scanNow(shadow, signal);
@@ -109,7 +130,10 @@ export async function takeSnapshot({
       const newlyShut = shut.find((line) => !start.shut.includes(line));
       if (newlyShut) throw new GitError(newlyShut);
       if (ignored.length > 0 && stampIndex(shadow) !== start.indexStamp) await addForced(shadow, scan, signal);
-      for (const [file, entry] of touched) if (isLeftOut(file) || (!entry && wasThere(file))) touched.delete(file);
+      const isCopied = createCopyTest(root, watches);
+      for (const [file, entry] of touched) {
+        if (isLeftOut(file) || wasThere(file, entry) || !isCopied(file)) touched.delete(file);
+      }
       return { ...(await diffFiles(shadow, touched, deleted, signal)), ignored: ignored.map(fromByteString) };
     };
     return { shadow, ignored: start.ignored.map(fromByteString), changes, remove };

@@ -53,6 +53,8 @@ export interface Start {
   /** When the user's index had last changed. */
   indexStamp?: number;
   ignored: string[];
+  /** Files that differed from the index, and were not copied. */
+  uncopied?: string[];
   shut: string[];
   filtered: Filtered;
 }
@@ -63,6 +65,7 @@ export const stampIndex = ({ userIndex }: Shadow): number | undefined =>
 export async function recordStart(
   shadow: Shadow,
   leavesOut: (file: string) => boolean,
+  isCopied: (file: string) => boolean,
   signal?: AbortSignal,
 ): Promise<Start> {
   const [at, indexStamp] = [fs.statSync(shadow.folder).ctimeMs, stampIndex(shadow)];
@@ -86,6 +89,8 @@ export async function recordStart(
   }
   await dropUnedited(shadow, filtered, scan, signal);
   const touched = [...scan.touched.keys()].filter((file) => !leavesOut(file));
-  await recordFiles(shadow, [...[...opened].map(placeholderIn), ...touched], scan.deleted, options);
-  return { at, indexStamp, ignored: scan.ignored, shut: scan.shut, filtered };
+  const copied = new Set(touched.filter(isCopied));
+  await recordFiles(shadow, [...[...opened].map(placeholderIn), ...copied], scan.deleted, options);
+  const uncopied = touched.filter((file) => !copied.has(file));
+  return { at, indexStamp, uncopied, ignored: scan.ignored, shut: scan.shut, filtered };
 }

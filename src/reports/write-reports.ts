@@ -4,9 +4,19 @@ import { hasFinished } from '../core/outcome.ts';
 import type { Run } from '../core/run.ts';
 import { destination, discardTarget, isDevice, ownStream, replaceText, writeTarget } from '../disk/output-file.ts';
 import { realPath } from '../disk/real-path.ts';
+import { removeStaleDrafts } from '../disk/replace-file.ts';
+import {
+  checkOutputKind,
+  discardOwnOutput,
+  flagOf,
+  isForeign,
+  makeWayFor,
+  type OutputKind,
+} from '../disk/whose-file.ts';
 import type { Settings } from '../settings/settings.ts';
 import { checkWritable, describeFileError } from '../settings/user-files.ts';
 import { toJsonFile } from '../text/defuse.ts';
+import { giveUpLogSpace } from '../workspace/log-space.ts';
 import { JUNIT_FILE, REPORT_FILES, RESULT_FILE, TRANSCRIPT_FILE } from '../workspace/workspace.ts';
 import { checkExportFolder, discardExport, makeWayForExport } from './export/export-folder.ts';
 import { toSuite } from './junit/junit-cases.ts';
@@ -21,33 +31,41 @@ type Inputs = Partial<Pick<Settings, 'promptFile' | 'inputFile' | 'resume' | 're
 /** A path, and the work that writes it. */
 export interface Writing {
   target: string;
-  write: () => Promise<void> | void;
+  write: () => Promise<void>;
 }
 
-const FLAGS = { junit: '--junit', sarif: '--sarif', codeQuality: '--code-quality' } as const;
+const REPORTS = ['junit', 'sarif', 'codeQuality'] as const;
+
+/** The reports that go to ordinary files. */
+function reportFiles(targets: Targets): [OutputKind, string][] {
+  return REPORTS.flatMap((kind): [OutputKind, string][] => {
+    const file = targets[kind];
+    return file && !isDevice(file) ? [[kind, file]] : [];
+  });
+}
 
 /** Loads what every run needs at its end, so that this can overlap the wait for the model. */
 export function preloadReports(): Promise<unknown> {
   return import('./junit/junit.ts');
 }
 
-/** Throws a `UsageError` if a target cannot be written. Returns the targets that are ordinary files. */
-export function checkTargets(targets: Targets): string[] {
-  const flagOf = new Map<string, string>();
-  for (const [key, flag] of Object.entries(FLAGS)) {
-    const file = targets[key as keyof typeof FLAGS];
+/** Throws a `UsageError` if a target cannot be written, or holds a file that is no report. */
+export function checkTargets(targets: Targets): void {
+  const flags = new Map<string, string>();
+  for (const kind of REPORTS) {
+    const [file, flag] = [targets[kind], flagOf(kind)];
     if (!file || ownStream(file)) continue;
     checkWritable(file, flag);
     if (isDevice(file)) continue;
-    if (flagOf.has(file)) throw new UsageError(`${flagOf.get(file)} and ${flag} both name ${file}. Give each its own.`);
-    flagOf.set(file, flag);
+    if (flags.has(file)) throw new UsageError(`${flags.get(file)} and ${flag} both name ${file}. Give each its own.`);
+    flags.set(file, flag);
+    checkOutputKind(kind, file);
   }
   const { outputDir } = targets;
   if (outputDir) {
     for (const name of [...REPORT_FILES, TRANSCRIPT_FILE]) checkWritable(path.join(outputDir, name), '--output-dir');
     checkExportFolder(outputDir);
   }
-  return [...flagOf.keys()];
 }
 
 /**
@@ -60,7 +78,11 @@ export function checkReportPaths(settings: Targets & Inputs): void {
     input ? realPath(input, settings.cwd) : [],
   );
   const isInput = (file: string): boolean => inputs.includes(realPath(file));
-  for (const file of checkTargets(settings)) if (!isInput(file)) discardTarget(file);
+  checkTargets(settings);
+  for (const [kind, file] of reportFiles(settings)) {
+    if (!isInput(file)) discardOwnOutput(kind, file);
+    removeStaleDrafts(path.dirname(file));
+  }
   if (!outputDir) return;
   const isReadAsRun = isInput(outputDir);
   discardExport(
@@ -70,9 +92,10 @@ export function checkReportPaths(settings: Targets & Inputs): void {
 }
 
 /** Call it just before a run's last event, so that the reports can tell of any file that had to be renamed. */
-export function prepareExport({ outputDir }: Targets, warn: (text: string) => void): void {
+export function prepareExport(targets: Targets, warn: (text: string) => void): void {
   try {
-    if (outputDir) makeWayForExport(destination(outputDir), warn);
+    for (const [kind, file] of reportFiles(targets)) makeWayFor(kind, file, warn);
+    if (targets.outputDir) makeWayForExport(destination(targets.outputDir), warn);
   } catch {
     // The export meets the same error, and reports it.
   }
@@ -94,12 +117,14 @@ function findingWritings(run: Run, { sarif, codeQuality }: Targets): Writing[] {
   ];
 }
 
-/** Throws the first error, once every writing has had its turn. */
-export async function tryAll(writings: Writing[]): Promise<void> {
+/** Throws the first error, once every writing has had its turn. On a full disk, the logs of `workspace` make room. */
+export async function tryAll(writings: Writing[], workspace?: string): Promise<void> {
   const errors: unknown[] = [];
   for (const { target, write } of writings) {
     try {
-      await write();
+      await write().catch((error) =>
+        workspace && isDiskFull(error) && giveUpLogSpace(workspace) ? write() : Promise.reject(error),
+      );
     } catch (error) {
       const hint = isDiskFull(error) ? 'The disk is full; free some space.' : 'Choose another path.';
       const reason = `Cannot write ${target}: ${describeFileError(error)}. ${hint}`;
@@ -126,7 +151,18 @@ async function write(run: Run, targets: Targets, source: Source, workspace: stri
     writings.push({ target: outputDir, write: exportTo });
   }
   if (junit) writings.push({ target: junit, write: () => writeTarget(junit, texts[JUNIT_FILE]) });
-  await tryAll([...writings, ...findingWritings(run, targets)]);
+  const kinds = new Map(reportFiles(targets).map(([kind, file]) => [file, kind]));
+  const withCare = ({ target, write }: Writing): Writing => ({
+    target,
+    async write(): Promise<void> {
+      const kind = kinds.get(target);
+      // Where nothing ran, another program's report stays for the next try to read.
+      if (kind && !run.start && isForeign(kind, target)) return;
+      if (kind) makeWayFor(kind, target, source.warn);
+      return write();
+    },
+  });
+  await tryAll([...writings, ...findingWritings(run, targets)].map(withCare), workspace);
 }
 
 /** Writes the workspace's result and JUnit, and every target. If one fails, the rest are still tried before it throws. */

@@ -5,6 +5,7 @@ import { openChecks } from '../checks/checks.ts';
 import { openSecondOpinion } from '../checks/second-opinion.ts';
 import type { Tool } from '../core/tool.ts';
 import { createFileTools } from '../files/file-tools.ts';
+import { guardWrites } from '../files/guard-writes.ts';
 import { readInstructions } from '../git/instructions.ts';
 import { createAgentTool } from '../helpers/agent-tool.ts';
 import type { HelperWait } from '../helpers/helper-wait.ts';
@@ -27,7 +28,9 @@ export async function openCapabilities(context: RunContext, parts: Parts): Promi
   return [
     { tools: [createBashTool({ shell, tasks, mask, timeoutMs: commandTimeout })] },
     { tools: createTaskTools({ tasks, mask, commandTimeoutMs: commandTimeout, countWait: wait.count }) },
-    { tools: createFileTools({ cwd, env, mask, takesImages: model.takesImages, mayRead, spawn }) },
+    {
+      tools: guardWrites(createFileTools({ cwd, env, mask, takesImages: model.takesImages, mayRead, spawn }), context),
+    },
     { tools: await mcp?.start(context) },
     { tools: customTools },
     { mainTools: [createAgentTool(context, wait)] },

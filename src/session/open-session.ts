@@ -5,7 +5,7 @@ import { type AskApproval, createGate } from '../agent/gate.ts';
 import { type CheckLimits, capWarning, createLimits } from '../agent/limits.ts';
 import { ChangeTracker } from '../checks/changes.ts';
 import type { Cleanup } from '../core/cleanup.ts';
-import { UsageError } from '../core/errors.ts';
+import { isDiskFull, UsageError } from '../core/errors.ts';
 import { FORMAT_VERSION, type Note } from '../core/events.ts';
 import type { Model } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
@@ -17,9 +17,11 @@ import { createApprovals } from '../safety/approvals.ts';
 import { findSecrets } from '../safety/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { TaskTable } from '../tasks/task-table.ts';
+import { giveUpLogSpace } from '../workspace/log-space.ts';
 import { openTranscript } from '../workspace/transcript.ts';
 import { logFile, TASKS_FOLDER, type Workspace } from '../workspace/workspace.ts';
 import { openCapabilities } from './capabilities.ts';
+import { setAsideEarlierPatch } from './earlier-patch.ts';
 import { EventStream, type Listener } from './event-stream.ts';
 import { openProcesses } from './processes.ts';
 import { readPast, removeOldReports } from './resume.ts';
@@ -54,7 +56,10 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   const { settings, ending, work: signal, cleanup, ask, onText, customTools = [] } = setup;
   const { id, folder: workspace } = setup.workspace;
   const isUnattended = ask === undefined;
-  const onFailure = (error: unknown): void => ending.abort(error);
+  const onFailure = (error: unknown): void => {
+    if (isDiskFull(error)) giveUpLogSpace(workspace);
+    ending.abort(error);
+  };
   const mcp = settings.mcpConfig && (await (await import('./mcp-setup.ts')).prepareMcp(settings));
   const secrets = await findSecrets(settings, mcp?.variables);
   const stream = new EventStream(secrets.mask, setup.startedAt, onFailure);
@@ -113,6 +118,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
 
   signal.throwIfAborted();
   removeOldReports(workspace);
+  if (settings.patch) setAsideEarlierPatch(settings.patch, workspace);
   recordSecretHashes(workspace, mask);
   stream.listen(openTranscript(workspace, cleanup));
   stream.listen((event) => tasks.onEvent(event));

@@ -6,7 +6,9 @@ import { UsageError } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
 import type { TaskId } from '../core/ids.ts';
 import { foldRun } from '../core/run.ts';
+import { readOpening } from '../disk/whose-file.ts';
 import type { Settings } from '../settings/settings.ts';
+import type { Warn } from '../settings/user-files.ts';
 import { isLive } from '../workspace/liveness.ts';
 import { readTranscript } from '../workspace/transcript.ts';
 import {
@@ -20,6 +22,7 @@ import {
   type Workspace,
   workspacesFolder,
 } from '../workspace/workspace.ts';
+import { checkHistory } from './check-history.ts';
 
 export interface ChosenWorkspace extends Workspace {
   /** Whether it holds nothing but this run, and can go if the run never starts. */
@@ -35,16 +38,38 @@ export interface Past {
 }
 
 /** A session that was left before its first message holds nothing to carry on. */
-function isConversationIn(folder: string, cwd: string): boolean {
-  for (const event of readTranscript(folder)) {
+function isConversationIn(folder: string, cwd: string, onBadLine: () => void): boolean {
+  for (const event of readTranscript(folder, onBadLine)) {
     if (event.type === 'run_started' && event.cwd !== cwd) return false;
     if (event.type === 'message') return true;
   }
   return false;
 }
 
-function latestIn(home: string, cwd: string): string {
-  const latest = listWorkspaces(home).find(({ folder }) => isConversationIn(folder, cwd));
+/** Whether a run that cannot be read was in `cwd`. Undefined where not even that can be told. */
+function wasIn(folder: string, cwd: string): boolean | undefined {
+  try {
+    const written = /"cwd":("(?:[^"\\]|\\.)*")/.exec(readOpening(path.join(folder, TRANSCRIPT_FILE)))?.[1];
+    return written === undefined ? undefined : written === JSON.stringify(cwd);
+  } catch {
+    return undefined;
+  }
+}
+
+function latestIn(home: string, cwd: string, warn: Warn): string {
+  const latest = listWorkspaces(home).find(({ folder }) => {
+    let isDamaged = false;
+    try {
+      if (isConversationIn(folder, cwd, () => (isDamaged = true))) return true;
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      isDamaged = true;
+    }
+    // A damaged run of this folder is still its latest. To carry on an older one would be a surprise.
+    const isOurs = isDamaged && wasIn(folder, cwd);
+    if (isOurs === undefined) warn(`--continue passed over ${folder}, whose transcript cannot be read.`);
+    return isOurs;
+  });
   if (latest) return latest.folder;
   throw new UsageError(`--continue found no earlier run in ${cwd}. Leave it out, or name a run with --resume.`);
 }
@@ -57,12 +82,13 @@ function copyRecord(from: string, to: string): void {
 }
 
 /** A new workspace, or the one to resume. An exported folder stays as it is, and its transcript is carried on in a new one. */
-export async function chooseWorkspace(settings: Settings, cleanup: Cleanup): Promise<ChosenWorkspace> {
+export async function chooseWorkspace(settings: Settings, cleanup: Cleanup, warn: Warn): Promise<ChosenWorkspace> {
   const { home } = settings;
   if (settings.resume && settings.continue) throw new UsageError('Give --resume or --continue, not both.');
   const earlier = settings.resume
     ? findRun(settings, settings.resume)
-    : settings.continue && latestIn(home, settings.cwd);
+    : settings.continue && latestIn(home, settings.cwd, warn);
+  if (earlier) checkHistory(earlier, warn);
   if (earlier && path.dirname(earlier) === workspacesFolder(home)) {
     const id = path.basename(earlier);
     if (isLive(foldRun(readTranscript(earlier)), earlier)) {

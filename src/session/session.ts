@@ -6,6 +6,7 @@ import { waitFor } from '../core/time.ts';
 import type { HelperWait } from '../helpers/helper-wait.ts';
 import { prepareExport, writeReports } from '../reports/write-reports.ts';
 import type { Approvals } from '../safety/approvals.ts';
+import { withLastChance } from './last-chance.ts';
 import type { Processes } from './processes.ts';
 
 /** Time for stopped work to record its results, once its processes are gone. */
@@ -54,7 +55,9 @@ export async function closeSession(
   await waitFor(Promise.allSettled([work, stopped]), LAST_RESULTS_MS);
   for (const task of tasks.live()) task.abandon();
   if (!ending.aborted) await session.changes.update();
-  for (const each of capabilities) await each.finish?.(ending.aborted, hardDeadline).catch(fault);
+  await withLastChance(ending, hardDeadline, async (lastChance) => {
+    for (const each of capabilities) await each.finish?.(ending.aborted, lastChance).catch(fault);
+  });
   await processes.close().catch(fault);
   const wasCutShort = ending.aborted;
   if (wasCutShort) fault(ending.reason);

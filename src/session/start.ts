@@ -24,7 +24,7 @@ export async function startSession(given: Settings, setup: StartSetup): Promise<
   if (settings.lock) cleanup.add(await (await import('../workspace/lock.ts')).takeLock(settings, settings.lock));
   // Only now, since this clears the targets, and they may belong to a run that holds the lock.
   checkReportPaths(settings);
-  const workspace = await chooseWorkspace(settings, cleanup);
+  const workspace = await chooseWorkspace(settings, cleanup, setup.warn);
   try {
     const opening = setup.open(settings, workspace);
     if ((await waitFor(opening, Infinity, setup.signal)) === 'aborted') throw setup.whyStopped();

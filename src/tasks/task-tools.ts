@@ -33,9 +33,9 @@ export function recentOutput(task: Task, mask: Mask): string {
 /** Resolves when the task ends or its output matches. Returns a remark on the pattern, if one was given. */
 async function awaitTask(task: Task, ms: number, until: string | undefined, signal: AbortSignal): Promise<string> {
   if (!until) return waitFor(task.ended, ms, signal).then(() => '');
-  const { compileMatcher, watchLog } = await import('./watch-log.ts');
+  const { watchLog } = await import('./watch-log.ts');
   const watcher = new AbortController();
-  const matched = watchLog(task, compileMatcher(until), watcher.signal);
+  const matched = watchLog(task, until, watcher.signal);
   const first = Promise.race([matched, task.ended]);
   try {
     if ((await waitFor(first, ms, signal)) !== 'settled') return ' Its output has not matched yet.';

@@ -1,16 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../core/errors.ts';
+import { isRunning } from '../core/is-running.ts';
 import type { Run } from '../core/run.ts';
 import { TRANSCRIPT_FILE } from './workspace.ts';
-
-function exists(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
-}
 
 /** Undefined where the system does not tell. */
 function holdsOpen(pid: number, file: string): boolean | undefined {
@@ -28,6 +20,6 @@ function holdsOpen(pid: number, file: string): boolean | undefined {
 
 /** Whether the run's process still works in `folder`. Process IDs are reused, so on Linux it must hold the transcript. */
 export function isLive({ start, hasEnded }: Run, folder: string): boolean {
-  if (!start || !(start.pid > 0) || !exists(start.pid)) return false;
+  if (!start || !isRunning(start.pid)) return false;
   return holdsOpen(start.pid, path.join(folder, TRANSCRIPT_FILE)) ?? !hasEnded;
 }

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Cleanup } from '../core/cleanup.ts';
-import { RunError, UsageError } from '../core/errors.ts';
+import { isDiskFull, RunError, UsageError } from '../core/errors.ts';
 import { type Event, FORMAT_VERSION } from '../core/events.ts';
 import { describeFileError } from '../settings/user-files.ts';
+import { giveUpLogSpace } from './log-space.ts';
 import { TRANSCRIPT_FILE } from './workspace.ts';
 
 const CHUNK_BYTES = 256 * 1024;
@@ -22,11 +23,21 @@ export function openTranscript(folder: string, cleanup: Cleanup): (event: Event)
   if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
   // A kill or a full disk may have left half a line.
   let isLineOpen = last.toString() !== '\n';
+  const append = (line: Buffer): void => {
+    let done = 0;
+    while (done < line.length) {
+      try {
+        done += fs.writeSync(descriptor, line, done);
+      } catch (error) {
+        if (!isDiskFull(error) || !giveUpLogSpace(folder)) throw error;
+      }
+    }
+  };
   return (event) => {
     if (isClosed) return;
     const line = `${isLineOpen ? '\n' : ''}${JSON.stringify(event)}\n`;
     isLineOpen = true;
-    fs.writeFileSync(descriptor, line);
+    append(Buffer.from(line));
     isLineOpen = false;
     // A command can delete the workspace, as `git clean` does where the home is in the checkout.
     if (event.type === 'task_ended' && !fs.existsSync(file)) {
@@ -69,12 +80,14 @@ function parseEvent(line: string): Event | undefined {
 }
 
 /** A transcript's events, one at a time. Half a line, which a kill or a full disk leaves, is passed over. */
-export function* readTranscript(folder: string, onBadLine?: () => void): Generator<Event> {
+export function* readTranscript(folder: string, onBadLine?: (number: number) => void): Generator<Event> {
   const file = path.join(folder, TRANSCRIPT_FILE);
   let isFirst = true;
+  let number = 0;
   for (const line of readLines(file)) {
+    number++;
     const event = parseEvent(line);
-    if (!event && line.trim()) onBadLine?.();
+    if (!event && line.trim()) onBadLine?.(number);
     if (!event) continue;
     if (isFirst && event.type !== 'run_started') throw new UsageError(`${file} is not a BoldCreate transcript.`);
     if (event.type === 'run_started' && event.format_version > FORMAT_VERSION) {

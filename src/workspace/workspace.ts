@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
+import { statOf } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
 import { describeFileError } from '../settings/user-files.ts';
 
@@ -90,7 +91,7 @@ export function listWorkspaces(home: string): StoredWorkspace[] {
     .filter((entry) => entry.isDirectory())
     .flatMap(({ name: id }) => {
       const folder = path.join(parent, id);
-      const stats = fs.statSync(path.join(folder, TRANSCRIPT_FILE), { throwIfNoEntry: false });
+      const stats = statOf(path.join(folder, TRANSCRIPT_FILE));
       return stats ? [{ id, folder, modifiedAt: stats.mtimeMs }] : [];
     })
     .sort((a, b) => b.modifiedAt - a.modifiedAt);

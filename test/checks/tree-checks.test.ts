@@ -76,7 +76,7 @@ test.for([
   ['a deleted binary file', `printf '\\0${SECRET}' >n`, 'rm n'],
   ['UTF-16', '', `echo ${SECRET} | iconv -t utf-16 >n`],
 ])('a patch with a secret in %s is withheld, and no older one is left', async ([, before, during], { place }) => {
-  place.sh(`echo stale >../patch\n${before}`);
+  place.sh(`echo '--- a\n+++ b' >../patch\n${before}`);
   const checks = await open(place, { patch: place.at('../patch') });
   place.sh(during);
   await checks.finish(false);

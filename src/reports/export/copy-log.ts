@@ -62,7 +62,10 @@ export async function copyLog(from: string, to: string, mask: Mask, isLate: () =
     for (let at = 0; at < size; at += CHUNK_BYTES) {
       const skipped = at > 0 && isLate() ? size - CHUNK_BYTES - at : 0;
       if (skipped > 0) {
-        fs.writeFileSync(descriptor, `\n[… ${formatCount(skipped)} bytes left out: the run had to end at once …]\n`);
+        fs.writeFileSync(
+          descriptor,
+          `\n[… ${formatCount(skipped)} bytes left out: there was no time or no room for them …]\n`,
+        );
         at += skipped;
       }
       const lead = Math.min(at, margin);

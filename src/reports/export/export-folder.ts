@@ -3,6 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../../core/errors.ts';
+import { removeStaleDrafts } from '../../disk/replace-file.ts';
+import { keepBeside, readOpening } from '../../disk/whose-file.ts';
 import {
   isWorkspace,
   JUNIT_FILE,
@@ -28,16 +30,7 @@ const statsOf = (file: string): fs.Stats | undefined => fs.lstatSync(file, { thr
 
 /** Whether one of the names above is there, and an export wrote it. */
 export function isExported(folder: string, name: string): boolean {
-  const file = path.join(folder, name);
-  if (!fs.existsSync(file) || !statsOf(file)?.isFile()) return false;
-  const opening = Buffer.alloc(OPENING_BYTES);
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    fs.readSync(descriptor, opening);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-  return OPENINGS[name]?.test(new TextDecoder().decode(opening)) ?? false;
+  return OPENINGS[name]?.test(readOpening(path.join(folder, name), OPENING_BYTES)) ?? false;
 }
 
 /** What lies at the names that an export writes. An empty file, as a shell's `>` leaves, is in nobody's way. */
@@ -69,17 +62,10 @@ export function discardExport(folder: string, isStillNeeded: (name: string) => b
     throw new UsageError(`${folder} is the workspace of a run. Export to another folder.`);
   }
   for (const name of exported) if (!isStillNeeded(name)) fs.rmSync(path.join(folder, name), { force: true });
+  for (const each of [folder, path.join(folder, TASKS_FOLDER)]) removeStaleDrafts(each);
 }
 
-/** Renames what the run's own work left at an export's names: `summary.md` becomes `summary.kept-1.md`. */
+/** Renames what the run's own work left at an export's names. */
 export function makeWayForExport(folder: string, warn?: (text: string) => void): void {
-  for (const entry of survey(folder).inTheWay) {
-    const file = path.join(folder, entry);
-    const { dir, name, ext } = path.parse(file);
-    const kept = (number: number): string => `${name}.kept-${number}${ext}`;
-    let number = 1;
-    while (statsOf(path.join(dir, kept(number)))) number++;
-    fs.renameSync(file, path.join(dir, kept(number)));
-    warn?.(`${file} was in the way of --output-dir, and is now ${kept(number)}.`);
-  }
+  for (const entry of survey(folder).inTheWay) keepBeside(path.join(folder, entry), '--output-dir', warn);
 }

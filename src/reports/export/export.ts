@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDiskFull } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
 import { replaceText } from '../../disk/output-file.ts';
 import { realPath } from '../../disk/real-path.ts';
@@ -25,7 +26,10 @@ async function exportLogs(from: string, to: string, source: Source): Promise<voi
   // An earlier run of a resumed conversation may have known other secrets.
   const mask = withSecretHashes(from, source.mask);
   for (const name of listLogs(from)) {
-    await copyLog(path.join(from, TASKS_FOLDER, name), path.join(tasks, name), mask, isLate);
+    const copy = (isShort: () => boolean): Promise<void> =>
+      copyLog(path.join(from, TASKS_FOLDER, name), path.join(tasks, name), mask, isShort);
+    // Where all of a log does not fit, its start and end still may.
+    await copy(isLate).catch((error) => (isDiskFull(error) ? copy(() => true) : Promise.reject(error)));
   }
 }
 

@@ -86,6 +86,7 @@ export async function mergeStored(
   where: Pick<Settings, 'home' | 'cwd'>,
   targets: Targets,
   mask: Mask,
+  warn?: (text: string) => void,
 ): Promise<Merged> {
   const { folders, absent } = findFolders(references, where);
   const { places, problems } = gather(folders);
@@ -97,6 +98,6 @@ export async function mergeStored(
   if (to && !isInPlace) checkIsApart(to, folders, jobs);
   checkTargets(targets);
   if (to && !isInPlace) await exportJobs(merged, to, mask);
-  await writeMerged(merged, targets);
+  await writeMerged(merged, targets, warn);
   return merged;
 }

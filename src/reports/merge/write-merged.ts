@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { unstartedRun } from '../../core/run.ts';
 import { destination, replaceText, writeTarget } from '../../disk/output-file.ts';
+import { makeWayFor } from '../../disk/whose-file.ts';
 import { toJsonFile } from '../../text/defuse.ts';
 import { createMask } from '../../text/mask.ts';
 import { JUNIT_FILE, PAGE_FILE, RESULT_FILE, SUMMARY_FILE } from '../../workspace/workspace.ts';
@@ -35,9 +36,15 @@ export function writeMerged(
     [PAGE_FILE]: () => toMergedPage(merged),
   };
   const writings: Writing[] = [];
-  if (junit) writings.push({ target: junit, write: () => writeTarget(junit, xml) });
+  if (junit) {
+    const write = async (): Promise<void> => {
+      makeWayFor('junit', junit, warn);
+      await writeTarget(junit, xml);
+    };
+    writings.push({ target: junit, write });
+  }
   if (outputDir) {
-    writings.push({ target: outputDir, write: () => makeWayForExport(destination(outputDir), warn) });
+    writings.push({ target: outputDir, write: async () => makeWayForExport(destination(outputDir), warn) });
     for (const [name, make] of Object.entries(reports)) {
       const write = (): Promise<void> => replaceText(path.join(destination(outputDir), name), make());
       writings.push({ target: path.join(outputDir, name), write });
