@@ -55,7 +55,9 @@ test.each(['model_error', 'incomplete', 'blocked', 'interrupted'])(
       { type: 'fault', status, reason: 'r' },
       ended,
     );
-    for (const file of [targets.sarif, targets.codeQuality]) fs.writeFileSync(file, 'old');
+    const earlier = setUp(started(), finding('a', 'low'), ended);
+    await writeReports(earlier.run, targets, earlier.source);
+    expect(list()).toContain('s.sarif');
     await writeReports(run, targets, source);
     expect(list()).toEqual(['j.xml', 'out', 'workspace']);
   },
