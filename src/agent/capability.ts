@@ -7,6 +7,7 @@ import type { Spawn } from '../core/spawn.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Git } from '../git/git.ts';
 import type { Settings } from '../settings/settings.ts';
+import type { Agent } from './agent.ts';
 import type { Engine } from './engine.ts';
 import type { Interceptor } from './interceptor.ts';
 
@@ -23,6 +24,9 @@ export interface Capability extends Interceptor {
   input?: string;
   /** Whether no tool may write this real path. */
   isProtected?(file: string): boolean;
+  /** Works before the main agent's first turn. False says that there is nothing to ask it. */
+  begin?(main: Agent): Promise<boolean>;
+  onEvent?(event: Event): void;
   /** Checks an answer. Gives feedback that sends the agent back to work, or undefined. */
   review?(): Promise<string | undefined>;
   /** On every ending, once all processes are stopped: its last events. `hardDeadline` leaves no more time. */

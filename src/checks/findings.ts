@@ -8,7 +8,7 @@ import type { Tool } from '../core/tool.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
 import { clip, fits, oneLine } from '../text/cut.ts';
 import type { KnownFinding } from './baseline.ts';
-import { filesInTree } from './finding-files.ts';
+import { filesInCommit, filesInTree } from './finding-files.ts';
 import { FindingRegister, type Report } from './finding-identity.ts';
 import { type CheckedPlace, Places } from './finding-place.ts';
 import { createFixedTool, describeKnown, type ShownFinding } from './known-findings.ts';
@@ -95,7 +95,9 @@ async function addKnown({ replies, ...known }: KnownFinding, all: Findings): Pro
 export async function openFindings(context: RunContext): Promise<Pick<Capability, 'tools' | 'input'>> {
   const { settings, emit, mask } = context;
   const root = findRepositoryRoot(settings.cwd) ?? settings.cwd;
-  const places = new Places({ folders: [settings.cwd, root], findFile: filesInTree(root), mask });
+  const findFile = settings.head ? filesInCommit(context.git, root, settings.head) : filesInTree(root);
+  // A review's diff names its files from the root.
+  const places = new Places({ folders: settings.base ? [root, settings.cwd] : [settings.cwd, root], findFile, mask });
   const all = { root, places, register: new FindingRegister() };
   const baseline = settings.baseline ? await (await import('./baseline.ts')).readBaselines(settings) : [];
   const known: ShownFinding[] = [];

@@ -1,9 +1,18 @@
 import { UsageError } from '../core/errors.ts';
 import type { Arguments } from '../settings/arguments.ts';
-import { type Command, flagName, OPTIONS, type Option, type OptionKey, optionEntries } from '../settings/options.ts';
+import {
+  type Command,
+  flagName,
+  isFlagOf,
+  OPTIONS,
+  type Option,
+  type OptionKey,
+  optionEntries,
+} from '../settings/options.ts';
 
 const MOST_WORDS: Record<Command, number> = {
   print: 1,
+  review: 1,
   interactive: 1,
   batch: 1,
   inspect: Infinity,
@@ -19,7 +28,7 @@ function nameCommand(command: Command): string {
 
 async function describeUnknown(flag: string, command: Command): Promise<string> {
   const { closestName } = await import('../settings/closest-name.ts');
-  const names = optionEntries.filter(([, { commands }]) => commands.includes(command)).map(([key]) => flagName(key));
+  const names = optionEntries.filter(([, option]) => isFlagOf(command, option)).map(([key]) => flagName(key));
   const closest = closestName(flag.replace(/^-+/, ''), names);
   return `There is no flag ${flag}. ${closest ? `Did you mean --${closest}?` : 'See boldcreate --help.'}`;
 }
@@ -29,14 +38,14 @@ export async function checkArguments({ command, flags, words, unknown, empty }: 
   if (empty[0]) throw new UsageError(`--${flagName(empty[0])} needs a value: ${OPTIONS[empty[0]].kind.placeholder}.`);
   for (const key of Object.keys(flags) as OptionKey[]) {
     const { commands }: Option = OPTIONS[key];
-    if (commands.includes(command)) continue;
+    if (isFlagOf(command, OPTIONS[key])) continue;
     const others = commands.map(nameCommand).join(', ');
     throw new UsageError(`--${flagName(key)} is not for ${nameCommand(command)}. It goes with: ${others}.`);
   }
   const extra = words[MOST_WORDS[command]];
   if (extra === undefined) return;
   const hint =
-    command === 'print' || command === 'interactive'
+    command === 'print' || command === 'review' || command === 'interactive'
       ? 'Put the prompt, and any value with spaces, in quotes.'
       : `See boldcreate ${command} --help.`;
   throw new UsageError(`Unexpected argument ${JSON.stringify(extra)}. ${hint}`);

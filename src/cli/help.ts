@@ -1,4 +1,4 @@
-import { type Command, flagName, type Option, type OptionKey, optionEntries } from '../settings/options.ts';
+import { type Command, flagName, isFlagOf, type Option, type OptionKey, optionEntries } from '../settings/options.ts';
 
 const USAGE: Record<Exclude<Command, 'interactive'>, string> = {
   print: `BoldCreate puts a coding agent to work unattended.
@@ -6,6 +6,7 @@ const USAGE: Record<Exclude<Command, 'interactive'>, string> = {
 Usage
   boldcreate -p "PROMPT" [options]     run one job and print the answer
   boldcreate                           talk to the agent at a terminal
+  boldcreate review [PROMPT]           review the change on this branch
   boldcreate batch JOBS.yml            run many jobs
   boldcreate inspect [RUN...]          read, convert or merge runs
   boldcreate clean --older-than 30d    delete old workspaces
@@ -14,12 +15,21 @@ Usage
 
 Examples
   boldcreate -p "audit the dependencies" --junit junit.xml
-  git diff main | boldcreate -p "review this change" --fail-on high
+  boldcreate review --fail-on high
   boldcreate -p "fix the build" --mode auto --verify "npm test" --protect "test/**"
 
 Exit codes
   0 success   1 failed    2 usage_error      3 model_error   4 incomplete
   5 blocked   75 locked   70 internal_error  128+n interrupted`,
+  review: `Reviews a change for bugs, security flaws and missing tests.
+
+Usage
+  boldcreate review [PROMPT] [--base REF] [options]
+
+Examples
+  boldcreate review --fail-on high
+  boldcreate review "look hardest at the locking" --base HEAD~3
+  boldcreate review --base main --head refs/pull/12/head`,
   batch: `Runs each job of a file as a run of its own, and merges the reports.
 
 Usage
@@ -67,7 +77,9 @@ export function describeOption({ help, kind, list, default: usual }: Option): st
 export function helpText(asked: Command): string {
   const command = asked === 'interactive' ? 'print' : asked;
   const row = (name: string, option: Option): string => `  ${name.padEnd(33)} ${describeOption(option)}`;
-  const options = optionEntries.filter(([, { commands }]) => commands.includes(command));
+  const options = optionEntries.filter(
+    ([key, option]) => isFlagOf(command, option) && (command === 'print' || key !== 'print'),
+  );
   const sections = [...new Set(options.map(([, { group }]) => group))].map((title) => [
     title,
     ...options

@@ -18,6 +18,9 @@ async function runCommand(given: Arguments, ending: AbortController): Promise<nu
   await checkArguments(given);
   if (command === 'completion') return print((await import('./completion.ts')).completionScript(words[0]));
   if (command === 'print') return runPrintMode(given.flags, words[0], ending);
+  if (command === 'review') {
+    return runPrintMode(given.flags, words[0], ending, (await import('../review/review.ts')).planReview);
+  }
   const settings = await loadSettings(given.flags, { cwd: '.', env: process.env });
   switch (command) {
     case 'batch':

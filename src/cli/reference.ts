@@ -7,7 +7,7 @@ const INTRODUCTION = `# Options
 
 <!-- Made from src/settings/options.ts. To update it: npx vitest run test/cli --update -->
 
-"For" lists the commands that take the flag; "session" is the interactive one. "Also" gives the variable and the key in
+"For" lists the commands that take the flag; "session" is the interactive one, and \`review\` takes all that \`-p\` does. "Also" gives the variable and the key in
 \`settings.json\`, where there is one. [The command line](command-line.md) explains values and precedence.`;
 
 function row(key: OptionKey, option: Option): string {

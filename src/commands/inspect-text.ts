@@ -1,11 +1,11 @@
-import { failsTheRun, outcome } from '../core/outcome.ts';
+import { outcome } from '../core/outcome.ts';
 import type { Run } from '../core/run.ts';
 import { answerOf } from '../reports/result.ts';
 import type { TimelineEntry } from '../reports/stored/timeline.ts';
 import { MARKS, type Paint } from '../reports/terminal/paint.ts';
+import { coverageLines, showFinding } from '../reports/terminal/review-lines.ts';
 import {
   checkTone,
-  describeFinding,
   diffTone,
   firstFew,
   formatClock,
@@ -92,10 +92,6 @@ export function toText(run: Run, steps: TimelineEntry[], options: TextOptions): 
   const few = (texts: string[]): string[] => firstFew(texts, verbose ? Infinity : 10).flatMap(linesOf);
   const section = (title: string, lines: string[]): string[] =>
     lines.length ? ['', paint('bold', title), ...lines] : [];
-  const findings = gravestFirst(run).flatMap((finding) => [
-    paint(failsTheRun(run, finding) ? 'bad' : 'warn', defuse(label(describeFinding(finding), 400))),
-    ...linesOf(finding.detail).map((line) => paint('dim', `  │ ${line}`)),
-  ]);
   const checks = [...run.checks.values()].map((check) =>
     paint(checkTone(check), defuse(`${MARKS[checkTone(check)]} ${label(check.name, 200)}`)),
   );
@@ -107,7 +103,11 @@ export function toText(run: Run, steps: TimelineEntry[], options: TextOptions): 
     ...section('Prompt', linesOf(verbose ? run.prompt : label(run.prompt, 400))),
     ...section('Answer', linesOf(answerOf(run))),
     ...section('Checks', checks),
-    ...section('Findings', findings),
+    ...section(
+      'Findings',
+      gravestFirst(run).flatMap((finding) => showFinding(run, finding, paint)),
+    ),
+    ...section('Coverage', coverageLines(run, paint, verbose)),
     ...section('Notes', few(remarks(run))),
     ...section('Timeline', timeline(steps, options)),
     ...section('Changes', diffLines(run, options)),

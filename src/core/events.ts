@@ -1,4 +1,5 @@
 // The lines of transcript.jsonl. Users store these: add fields and types freely, but change none without a migration.
+import type { ChangeFound, ChangeRead } from './coverage.ts';
 import type { AgentId, TaskId } from './ids.ts';
 import type { Reply } from './reply.ts';
 import type { Ending } from './status.ts';
@@ -249,6 +250,8 @@ export type EventBody =
   | Answered
   | Checked
   | FindingReported
+  | ChangeFound
+  | ChangeRead
   | StructuredOutput
   | PatchWritten
   | Fault

@@ -1,3 +1,4 @@
+import { SHARE_CALL } from './coverage.ts';
 import type { TaskId } from './ids.ts';
 import type { Run, TaskRecord } from './run.ts';
 import { shellWord } from './shell.ts';
@@ -45,7 +46,7 @@ function ofTasks(run: Run): Found[] {
   });
   return [
     ...tasks
-      .filter((task) => task.kind === 'helper' && task.state === 'failed')
+      .filter((task) => task.kind === 'helper' && task.state === 'failed' && task.call_id !== SHARE_CALL)
       .map((task) => found(task, `helper ${task.task} did not finish its work`, `see ${task.log}`)),
     ...abandonedCommands(tasks).map((task) =>
       found(

@@ -1,3 +1,4 @@
+import { coverageShortfalls } from './coverage.ts';
 import { type Checked, type Finding, SEVERITIES } from './events.ts';
 import { looseEnds } from './loose-ends.ts';
 import type { Run } from './run.ts';
@@ -40,6 +41,8 @@ export function shortfalls(run: Run): Ending[] {
   const endings = [...run.faults];
   if (!run.hasEnded) endings.push({ status: 'interrupted', reason: 'The run was killed, or is still going.' });
   endings.push(...judgements(run));
+  // A run that was cut short has a better reason for its unread files.
+  if (endings.every(isJudgement)) endings.push(...coverageShortfalls(run.change));
   const { reported } = run.claim;
   if (reported?.done === false && !run.start?.interactive) {
     endings.push({ status: 'blocked', reason: `The agent could not do the job: ${reported.reason}` });
@@ -47,7 +50,7 @@ export function shortfalls(run: Run): Ending[] {
   for (const { status, text, hint, isConfirmed } of looseEnds(run)) {
     if (!isConfirmed) endings.push({ status, reason: `The job is not confirmed done, and ${text}; ${hint}.` });
   }
-  const lacksOutcome = run.start?.needs_outcome && !reported?.isCurrent;
+  const lacksOutcome = run.start?.needs_outcome && !reported?.isCurrent && run.change?.files.length !== 0;
   // Any other ending that says why the work is unfinished is of more use than this one.
   return lacksOutcome && endings.every(isJudgement) ? [...endings, NO_OUTCOME] : endings;
 }
@@ -70,6 +73,7 @@ export function assuranceOf(run: Run): 'checked' | 'claimed' {
 
 function describeSuccess(run: Run): string {
   if (run.start?.interactive) return 'The user left the session.';
+  if (run.change?.files.length === 0) return 'There was nothing to review.';
   if (!run.start?.needs_outcome) return 'The agent answered and every check passed.';
   const assurance = assuranceOf(run) === 'checked' ? 'Done, and checked' : 'Claimed done, with no check';
   return `${assurance}. The agent says: ${run.claim.reported?.reason}`;

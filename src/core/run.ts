@@ -1,4 +1,5 @@
 import { applyToClaim, type Claim, emptyClaim } from './claim.ts';
+import { applyToChange, type ReviewedChange } from './coverage.ts';
 import type {
   CallRefused,
   Checked,
@@ -65,6 +66,8 @@ export interface Run {
   structured?: { value: unknown };
   checks: Map<string, Checked>;
   findings: Map<string, Finding>;
+  /** What a review is about. */
+  change?: ReviewedChange;
   patch?: PatchWritten;
   faults: Ending[];
   warnings: string[];
@@ -168,6 +171,10 @@ export function applyEvent(run: Run, event: Event): void {
       break;
     case 'finding':
       run.findings.set(event.finding.fingerprint, event.finding);
+      break;
+    case 'change_found':
+    case 'change_read':
+      run.change = applyToChange(run.change, event);
       break;
     case 'patch':
       run.patch = event;

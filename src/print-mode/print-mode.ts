@@ -7,7 +7,7 @@ import type { BatchLink } from '../processes/batch-link.ts';
 import { flushOutput, isFlushed, watchForEndings } from '../processes/endings.ts';
 import { keepFootprintSmall } from '../processes/footprint.ts';
 import { readFolderVariables } from '../safety/folder-secrets.ts';
-import { type FrontEnd, runJob } from '../session/run-job.ts';
+import { type FrontEnd, type JobRequest, runJob } from '../session/run-job.ts';
 import { type FailedStart, recordUnstarted } from '../session/unstarted.ts';
 import { OPTIONS } from '../settings/options.ts';
 import type { RawOptions, Settings } from '../settings/settings.ts';
@@ -64,6 +64,7 @@ export async function runPrintMode(
   flags: RawOptions,
   prompt: string | undefined,
   ending: AbortController,
+  plan?: JobRequest['plan'],
 ): Promise<number> {
   const { env } = process;
   watchForEndings(ending);
@@ -71,7 +72,7 @@ export async function runPrintMode(
     ? (await import('../processes/batch-link.ts')).joinBatch(env, ending)
     : undefined;
   // `performance.now()` counts from the start of the process.
-  const request = { flags, prompt, cwd: '.', env, startedAt: 0, ending };
+  const request = { flags, prompt, cwd: '.', env, startedAt: 0, ending, plan };
   const run = await runJob({ ...request, connect: (settings) => connect(settings, ending.signal, batch) }).catch(
     (error) => reportUnstarted(error, { command: 'print', flags }),
   );

@@ -4,6 +4,7 @@ import { type Run, type TaskRecord, totalTokens } from '../core/run.ts';
 import { toAnnotations } from '../reports/terminal/annotations.ts';
 import { endLine, linesFor, type ProgressLine } from '../reports/terminal/event-lines.ts';
 import { MARKS, type Style } from '../reports/terminal/paint.ts';
+import { coverageLines, findingLines } from '../reports/terminal/review-lines.ts';
 import { createScreen } from '../reports/terminal/screen.ts';
 import {
   confirmedLooseEnds,
@@ -129,6 +130,7 @@ export function createProgress({ verbose = false, quiet = false, env, outputForm
       if (quiet && outcome(run).status === 'success') return;
       for (const task of ended.values()) show(run, endLine(run, task, undefined));
       ended.clear();
+      screen.print([...findingLines(run, paint, verbose), ...coverageLines(run, paint, verbose)]);
       screen.print([...(env.GITHUB_ACTIONS === 'true' ? toAnnotations(run) : []), ...verdictLines(run)]);
     },
   };

@@ -1,3 +1,4 @@
+import type { ReviewedChange } from '../core/coverage.ts';
 import { type Finding, FORMAT_VERSION, type StartedAs, type TaskKind, type TaskState } from '../core/events.ts';
 import type { TaskId } from '../core/ids.ts';
 import { assuranceOf, outcome } from '../core/outcome.ts';
@@ -41,6 +42,8 @@ export interface RunResult {
   tasks: TaskSummary[];
   checks: { name: string; passed: boolean }[];
   findings: Finding[];
+  /** Only a review has this. */
+  change?: ReviewedChange;
 }
 
 export function subtypeOf({ status, limit }: Ending): RunResult['subtype'] {
@@ -100,5 +103,6 @@ export function toResult(run: Run): RunResult {
     })),
     checks: [...run.checks.values()].map(({ name, passed }) => ({ name, passed })),
     findings: [...run.findings.values()],
+    ...(run.change && { change: run.change }),
   };
 }

@@ -6,6 +6,7 @@ import { clip } from '../text/cut.ts';
 import { formatCount, formatDuration, plural } from '../text/units.ts';
 import { escapeHtml, html, type Markup } from './html/html.ts';
 import { escapeMentions, renderProse } from './html/prose.ts';
+import { describeCoverage, listCoverage } from './review-wording.ts';
 import type { TimelineEntry } from './stored/timeline.ts';
 import {
   failedChecksFirst,
@@ -105,6 +106,12 @@ function summarySections(run: Run, steps: TimelineEntry[], room: number): string
     titled('Checks', checks(run, room)),
     titled('Findings', findings(run, room)),
     titled('Answer', answer(run, room)),
+    run.change
+      ? titled(
+          'Coverage',
+          `<p>${text(describeCoverage(run.change))}</p>\n\n${few(listCoverage(run.change, false))}`.trim(),
+        )
+      : '',
     titled('Notes', few(remarks(run))),
     folded(`${plural(run.changedFiles?.length ?? 0, 'file')} changed`, list(changed.map((file) => code(file)))),
     work(steps, room),

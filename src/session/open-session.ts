@@ -1,5 +1,5 @@
 import { Agent } from '../agent/agent.ts';
-import type { RunContext } from '../agent/capability.ts';
+import type { Capability, RunContext } from '../agent/capability.ts';
 import { canReadFiles, NO_READER } from '../agent/cut-input.ts';
 import { type AskApproval, createGate } from '../agent/gate.ts';
 import { type CheckLimits, capWarning, createLimits } from '../agent/limits.ts';
@@ -42,6 +42,8 @@ export interface SessionSetup {
   cleanup: Cleanup;
   listener: Listener;
   customTools?: Tool[];
+  /** What the front end adds to the run. */
+  openOwn?(context: RunContext): Capability;
   /** Whether some input is too large to be shown whole. */
   hasCutInput?: boolean;
   /** A limit that this run shares with others. */
@@ -103,6 +105,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   };
 
   const capabilities = await openCapabilities(context, { shell, wait, mcp, customTools });
+  if (setup.openOwn) capabilities.unshift(setup.openOwn(context));
   const toolbox = fillToolbox(capabilities, context);
   const isProtected = (file: string): boolean => capabilities.some((each) => each.isProtected?.(file));
   const approvals = await createApprovals(settings, { workspace, git, toolNames: toolbox.names, warn, isProtected });
@@ -124,6 +127,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   stream.listen((event) => tasks.onEvent(event));
   stream.listen((event) => changes.onEvent(event));
   stream.listen(setup.listener);
+  for (const { onEvent } of capabilities) if (onEvent) stream.listen(onEvent);
   emit({
     type: 'run_started',
     format_version: FORMAT_VERSION,

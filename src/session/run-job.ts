@@ -1,10 +1,12 @@
 // One unattended run, from its flags to its reports. Print mode and the library are adapters over it.
+import type { Capability, RunContext } from '../agent/capability.ts';
 import type { CheckLimits } from '../agent/limits.ts';
 import { Cleanup } from '../core/cleanup.ts';
 import type { Note } from '../core/events.ts';
 import { emptyRun, type Run } from '../core/run.ts';
 import { startTimer, waitFor } from '../core/time.ts';
 import type { Tool } from '../core/tool.ts';
+import { trustInCi } from '../git/foreign-checkout.ts';
 import { preloadReports } from '../reports/write-reports.ts';
 import { type Host, loadSettings, type RawOptions, type Settings } from '../settings/settings.ts';
 import type { Chunks } from '../text/decode.ts';
@@ -30,6 +32,21 @@ export interface FrontEnd {
   handOver?(run: Run, fail: (error: unknown) => Promise<void>): Promise<void>;
 }
 
+export interface PlanSetup {
+  workspace: string;
+  signal: AbortSignal;
+  cleanup: Cleanup;
+  note(text: string): void;
+}
+
+/** What a front end that works out its own job makes of a run. */
+export interface Plan {
+  settings: Settings;
+  /** For where the user gave none. */
+  usualPrompt?: string;
+  open?(context: RunContext): Capability;
+}
+
 export interface JobRequest extends Host {
   flags: RawOptions;
   prompt: string | undefined;
@@ -38,6 +55,7 @@ export interface JobRequest extends Host {
   /** Whoever aborts it gives the error that says how the run ends. */
   ending: AbortController;
   customTools?: Tool[];
+  plan?(settings: Settings, setup: PlanSetup): Promise<Plan>;
   connect(settings: Settings): FrontEnd | Promise<FrontEnd>;
 }
 
@@ -48,18 +66,21 @@ function start(
   deadline: Deadline,
   cleanup: Cleanup,
 ): Promise<Session> {
-  const { startedAt, ending, customTools, prompt } = request;
+  const { startedAt, ending, customTools } = request;
   const { listener, sharedLimit } = front;
   const say = (level: Note['level'], text: string): void => listener({ type: 'note', level, text, at: 0 }, emptyRun(0));
   const note = (text: string): void => say('info', text);
-  const open = async (settings: Settings, workspace: Workspace): Promise<Session> => {
+  const open = async (chosen: Settings, workspace: Workspace): Promise<Session> => {
+    const plan = await request.plan?.(chosen, { workspace: workspace.folder, signal: deadline.work, cleanup, note });
+    const settings = plan?.settings ?? chosen;
+    const prompt = request.prompt ?? (settings.promptFile ? undefined : plan?.usualPrompt);
     const heartbeat = setInterval(note, HEARTBEAT_MS, 'Still waiting for the end of the input.');
     cleanup.add(() => clearInterval(heartbeat));
     const job = await readJob(settings, prompt, workspace.folder, note, () => front.openStdin(note));
     clearInterval(heartbeat);
     const hasCutInput = job.data.some(({ text }) => text === undefined);
     const parts = { startedAt, ending, cleanup, listener, customTools, hasCutInput, sharedLimit };
-    const session = await openSession({ settings, workspace, work: deadline.work, ...parts });
+    const session = await openSession({ settings, workspace, work: deadline.work, openOwn: plan?.open, ...parts });
     for (const { kind, text, ...input } of toMessages(job, session.mask)) session.main.tell(kind, text, input);
     for (const { input } of session.capabilities) if (input) session.main.tell('input', input);
     return session;
@@ -74,6 +95,7 @@ export async function runJob(request: JobRequest): Promise<Run> {
   const cleanup = new Cleanup();
   try {
     const settings = await withDeadline(loadSettings(flags, request), flags, startedAt, ending.signal);
+    settings.env = trustInCi(settings);
     const deadline = new Deadline(settings.timeout, startedAt, ending, cleanup);
     const front = await request.connect(settings);
     const session = await start(settings, request, front, deadline, cleanup);

@@ -63,6 +63,7 @@ async function review({ capabilities }: Session): Promise<string | undefined> {
 
 /** Works until an answer is settled: helpers waited for, the outcome given, and checks passed or spent. */
 export async function settle(session: Session, signal: AbortSignal): Promise<void> {
+  for (const each of session.capabilities) if ((await each.begin?.(session.main)) === false) return;
   for (;;) {
     await conclude(session, signal);
     const feedback = await review(session);

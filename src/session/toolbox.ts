@@ -6,7 +6,7 @@ import type { Tool } from '../core/tool.ts';
 const ALIASES: Record<string, string> = { task: 'agent', killshell: 'taskstop', bashoutput: 'taskoutput' };
 
 /** The run's verdict depends on these, so --tools cannot leave them out. */
-const ALWAYS_OFFERED = ['ReportOutcome', 'ReportFinding', 'ReportFixed', 'StructuredOutput'];
+const ALWAYS_OFFERED = ['ReportOutcome', 'ReportFinding', 'ReportFixed', 'ReadHead', 'StructuredOutput'];
 
 /** Which tools --tools leaves. One that we lack is a warning, so that a list written for another runner still works. */
 function chooseTools(

@@ -16,7 +16,7 @@ import {
   tokenPrice,
 } from './values.ts';
 
-export const SUBCOMMANDS = ['batch', 'inspect', 'clean', 'doctor', 'completion'] as const;
+export const SUBCOMMANDS = ['review', 'batch', 'inspect', 'clean', 'doctor', 'completion'] as const;
 /** `print` is `-p`; `interactive` is the bare command. */
 export type Command = 'print' | 'interactive' | (typeof SUBCOMMANDS)[number];
 
@@ -111,6 +111,9 @@ export const OPTIONS = {
   verbose: { group: 'Output', kind: onOff, commands: REPORTING, help: 'Say more' },
   quiet: { group: 'Output', kind: onOff, commands: ['print', 'batch'], short: 'q', help: 'Say nothing on stderr unless the run falls short' },
 
+  base: { group: 'Review', kind: someText('REF'), commands: ['review'], help: "What to compare with; by default the pull request's base, else the default branch" },
+  head: { group: 'Review', kind: someText('REF'), commands: ['review'], help: 'Review this commit as data, without checking it out' },
+
   concurrency: { group: 'Batch', kind: count, commands: ['batch'], default: '4', help: 'Jobs at work at once' },
   shard: { group: 'Batch', kind: shard, commands: ['batch'], help: 'Take one share of the jobs' },
   skipDone: { group: 'Batch', kind: onOff, commands: ['batch'], help: 'Skip jobs that already succeeded in --output-dir' },
@@ -133,6 +136,11 @@ type ValueOf<O> = O extends { kind: Kind<infer T> }
 export type OptionValues = { -readonly [Key in OptionKey]: ValueOf<(typeof OPTIONS)[Key]> };
 
 export const optionEntries = Object.entries(OPTIONS) as [OptionKey, Option][];
+
+/** `review` also takes all of print mode's flags. */
+export function isFlagOf(command: Command, { commands }: Option): boolean {
+  return commands.includes(command) || (command === 'review' && commands.includes('print'));
+}
 
 export function flagName(key: OptionKey): string {
   return key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);

@@ -1,11 +1,12 @@
 import path from 'node:path';
 import type { Checked, Finding, PatchWritten } from '../../core/events.ts';
-import { failsTheRun, outcome } from '../../core/outcome.ts';
+import { failsTheRun, isUnresolved, outcome } from '../../core/outcome.ts';
 import { type Run, totalTokens } from '../../core/run.ts';
 import { type Ending, exitCode } from '../../core/status.ts';
 import { clip } from '../../text/cut.ts';
 import { formatCount, formatDuration, plural } from '../../text/units.ts';
 import { runDuration } from '../result.ts';
+import { codeLines, describeCoverage, listCoverage } from '../review-wording.ts';
 import { MARKS } from '../terminal/paint.ts';
 import {
   diffTone,
@@ -87,12 +88,21 @@ export function checkRow({ name, passed, reason, output, duration_ms }: Checked)
 }
 
 export function findingRow(run: Run, finding: Finding, isOpen: boolean): Markup {
-  const { severity, title, detail, rule } = finding;
+  const { severity, title, detail, rule, suggestion, state = 'new' } = finding;
   const tone = { info: 'plain', low: 'plain', medium: 'warn', high: 'bad', critical: 'bad' }[severity];
-  return html`<details class="${tone}"${isOpen && ' open'}><summary><span class="severity">${severity}</span>\
+  const code = codeLines(finding).map(({ text, isNamed }) => html`<span class="${isNamed && 'warn'}">${text}</span>`);
+  return html`<details class="${isUnresolved(finding) ? tone : 'plain'}"${isOpen && ' open'}><summary><span class="severity">${severity}</span>\
 <span class="title">${label(title, 500)}</span>${failsTheRun(run, finding) && html`<small class="ending">fails the run</small>`}\
-<small><code>${placeOf(finding)}</code></small></summary>\
-<div class="prose">${renderProse(detail, 8000)}${rule && html`<p><small>Rule: ${rule}</small></p>`}</div></details>\n`;
+${state !== 'new' && html`<small>${state}</small>`}<small><code>${placeOf(finding)}</code></small></summary>\
+${code.length > 0 && html`<pre class="diff">${code}</pre>`}\
+<div class="prose">${renderProse(detail, 8000)}\
+${suggestion !== undefined && html`<p><small>Suggested in their place:</small></p><pre>${clip(suggestion, 8000)}</pre>`}\
+${rule && html`<p><small>Rule: ${rule}</small></p>`}</div></details>\n`;
+}
+
+/** What a review read, and what it left out. */
+export function coverage({ change }: Run): Content {
+  return change && listSection('Coverage', describeCoverage(change), firstFew(listCoverage(change, true), 2000));
 }
 
 export function changes({ changed, excerpt, file }: PatchWritten): Markup {

@@ -65,7 +65,7 @@ span.title { font-size: 14px }
 .about { margin: 0; padding: 4px 14px 6px; font-size: 12.5px; color: var(--faint) }
 .diff { max-height: none; padding: 8px 0; background: none }
 .diff span { display: block; padding: 0 14px }
-.diff .good, .diff .bad { color: var(--tone); background: color-mix(in srgb, var(--tone) 10%, transparent) }
+.diff .good, .diff .bad, .diff .warn { color: var(--tone); background: color-mix(in srgb, var(--tone) 10%, transparent) }
 .diff .plain { color: var(--faint) }
 @media (max-width: 700px) { .track, summary > time { display: none } }
 `;

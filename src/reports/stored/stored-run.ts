@@ -29,6 +29,8 @@ const NEEDED_FIELDS = new Map(
     answer: ['text'],
     check: ['name', 'passed', 'output'],
     finding: ['finding'],
+    change_found: ['change'],
+    change_read: ['files'],
     patch: ['file', 'changed', 'excerpt'],
     fault: ['status', 'reason'],
     note: ['text'],

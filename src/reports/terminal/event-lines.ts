@@ -12,6 +12,7 @@ import { isUnresolved } from '../../core/outcome.ts';
 import { callsOf, textOf } from '../../core/reply.ts';
 import { type Run, type TaskRecord, taskDuration } from '../../core/run.ts';
 import { formatDuration, plural } from '../../text/units.ts';
+import { describeChange } from '../review-wording.ts';
 import { describeCall, describeFinding, describeRefusal, inputOf, label, taskEnding, taskTone } from '../wording.ts';
 import { MARKS, type Style } from './paint.ts';
 
@@ -112,6 +113,8 @@ export function linesFor(event: Event, run: Run, verbose: boolean): ProgressLine
       return checkLines(event);
     case 'finding':
       return findingLines(event);
+    case 'change_found':
+      return line('plain', `Reviewing ${describeChange(event.change)}`);
     case 'patch':
       return line('plain', `Wrote the changes to ${plural(event.changed.length, 'file')} to ${event.file}`);
     case 'compacted':
