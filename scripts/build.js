@@ -35,10 +35,19 @@ async function bundle(entry) {
   return output.flatMap(({ moduleIds = [] }) => moduleIds);
 }
 
+/** For packages that have no licence file: where their text is. AWS's are released together, under one licence. */
+const LICENCES_ELSEWHERE = {
+  '@aws-sdk/credential-provider-http': '../core/LICENSE',
+  '@aws-sdk/credential-provider-login': '../core/LICENSE',
+  '@aws-sdk/nested-clients': '../core/LICENSE',
+  'data-uri-to-buffer': 'README.md',
+};
+
 /** The licences of bundled packages ask that their notices travel with the code. */
 function noticeOf(folder) {
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
   const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  if (LICENCES_ELSEWHERE[name]) files.push(LICENCES_ELSEWHERE[name]);
   if (files.length === 0) throw new Error(`${name} has no licence text to ship.`);
   return [
     `${name} ${version} (${license})`,

@@ -7,6 +7,7 @@ import { messageOf } from '../core/errors.ts';
 import { emptyRun } from '../core/run.ts';
 import type { Spawn } from '../core/spawn.ts';
 import { startStopwatch } from '../core/time.ts';
+import { METHODS } from '../models/credentials/methods.ts';
 import { endpointOf } from '../models/endpoint.ts';
 import { TransientError } from '../models/faults.ts';
 import { engineFolder } from '../models/local/install.ts';
@@ -18,6 +19,7 @@ import { openSandbox } from '../processes/sandbox.ts';
 import { findSecrets } from '../safety/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { defuse } from '../text/defuse.ts';
+import type { Mask } from '../text/mask.ts';
 import { formatDuration } from '../text/units.ts';
 import { openHome } from '../workspace/workspace.ts';
 
@@ -38,13 +40,14 @@ const failure = (error: unknown): Diagnosis => ({ level: 'FAIL', text: messageOf
 
 function checkKey(name: ModelName, { env }: Settings): Diagnosis {
   if (name.provider === 'local') return ok('A local model needs none.');
-  const { keyVariable = '', url } = endpointOf(name.provider, env);
+  const { keyVariable = '', url, signIn } = endpointOf(name, env);
+  if (signIn) return ok(`It signs in with ${METHODS[signIn].title}, for ${url.host}.`);
   return ok(env[keyVariable] ? `${keyVariable} is set, for ${url.host}.` : `None is set; ${url.host} may need none.`);
 }
 
-async function checkModel(name: ModelName, settings: Settings, spawn: Spawn): Promise<Diagnosis> {
+async function checkModel(name: ModelName, settings: Settings, spawn: Spawn, mask: Mask): Promise<Diagnosis> {
   const signal = AbortSignal.timeout(ANSWER_MS);
-  const model = await openWithoutRetries(name, settings, { note() {}, spawn, run: emptyRun(Date.now()) });
+  const model = await openWithoutRetries(name, settings, { note() {}, spawn, mask, run: emptyRun(Date.now()) });
   if (name.provider === 'local') {
     const engine = fs.existsSync(engineFolder(settings.home)) ? 'is installed' : 'will be installed by the first run';
     return note(`${model.name} was not tried, since that could start a large download. Its engine ${engine}.`);
@@ -105,7 +108,9 @@ export async function runDoctor(settings: Settings): Promise<number> {
   const name = (): ModelName => chooseModel(settings.model, settings.env);
   try {
     await report('key', () => checkKey(name(), settings));
-    await report('model', () => (isSound ? checkModel(name(), settings, spawn) : note('Not tried: mend the above.')));
+    await report('model', () =>
+      isSound ? checkModel(name(), settings, spawn, mask) : note('Not tried: mend the above.'),
+    );
     await report('shell', () => checkShell(settings, spawn));
     await report('home', () => checkHome(settings));
     await report('sandbox', () => checkSandbox(settings, scratch, spawn));

@@ -15,6 +15,8 @@ export interface Connection {
   wire: Wire;
   target: Target;
   post: Post;
+  /** For this request alone. */
+  headers?: Record<string, string>;
   /** The longest wait for progress. */
   stallMs: number;
 }
@@ -96,7 +98,7 @@ export async function attempt(
     if (reader.state === 'open' && mayWait) watch.progress();
   };
   try {
-    const response = await post(body, controller.signal);
+    const response = await post(body, controller.signal, connection.headers);
     // Errors reach whoever is reading. One that comes after that must not crash the process.
     response.body.on('error', () => {});
     if (response.status !== 200 || NO_STREAM.test(formatOf(response))) {

@@ -1,7 +1,9 @@
 import { UsageError } from '../core/errors.ts';
 import type { Protocol } from '../core/reply.ts';
 import type { Environment } from '../settings/settings.ts';
-import { keyVariable, PROVIDERS, type Provider, type ServerName } from './providers.ts';
+import { canSignIn, METHODS, type MethodName } from './credentials/methods.ts';
+import type { ServedName } from './model-name.ts';
+import { keyVariable, PROVIDERS, type Provider } from './providers.ts';
 import { type Proxies, proxiesFor } from './proxies.ts';
 
 /** Where a model's requests go. */
@@ -10,6 +12,8 @@ export interface Endpoint {
   url: URL;
   headers: Record<string, string>;
   proxies?: Proxies;
+  /** How it gets credentials, where it has no key. */
+  signIn?: MethodName;
   /** The variables that messages tell the user to check. */
   keyVariable: string | undefined;
   urlVariable: string;
@@ -44,7 +48,8 @@ function customHeaders(variable: string, env: Environment): [string, string][] {
 
 function headersOf(provider: Provider, env: Environment): Record<string, string> {
   const headers: Record<string, string> = {};
-  if (provider.protocol === 'messages') headers['anthropic-version'] = ANTHROPIC_VERSION;
+  // Vertex takes the version in the body.
+  if (provider.protocol === 'messages' && !provider.pathOf) headers['anthropic-version'] = ANTHROPIC_VERSION;
   const variable = keyVariable(provider, env);
   if (variable) {
     const key = headerValue(env[variable] ?? '', variable);
@@ -58,13 +63,17 @@ function headersOf(provider: Provider, env: Environment): Record<string, string>
   return { ...headers, ...Object.fromEntries(custom) };
 }
 
-function urlOf(name: ServerName, provider: Provider, env: Environment): URL {
+function urlOf({ provider: name, id }: ServedName, provider: Provider, env: Environment): URL {
   const written = env[provider.urlVariable]?.trim();
   const base = written ? (provider.completeUrl?.(written) ?? written) : provider.defaultUrl?.(env);
   if (!base) throw new UsageError(`The ${name} provider needs the server's address: set ${provider.urlVariable}.`);
   const url = URL.canParse(base) ? new URL(base) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new UsageError(`${provider.urlVariable} must be a URL that starts with http:// or https://.`);
+  }
+  if (provider.pathOf) {
+    url.pathname = url.pathname.replace(/(\/v1)?\/*$/, '/v1') + provider.pathOf(id, env);
+    return url;
   }
   // People paste the whole endpoint, or add the /v1 that only OpenAI's base URLs have.
   const path = PATHS[provider.protocol];
@@ -73,13 +82,20 @@ function urlOf(name: ServerName, provider: Provider, env: Environment): URL {
   return url;
 }
 
-export function endpointOf(name: ServerName, env: Environment): Endpoint {
+export function endpointOf(model: ServedName, env: Environment): Endpoint {
+  const name = model.provider;
   const provider: Provider = PROVIDERS[name];
   const variable = keyVariable(provider, env);
-  if (!variable && !provider.isKeyOptional) {
-    throw new UsageError(`There is no key for ${name}: set ${provider.keys.join(' or ')}, or choose another --model.`);
+  const signIn = !variable && provider.signIn && canSignIn(provider.signIn, env) ? provider.signIn : undefined;
+  if (!variable && !signIn && !provider.isKeyOptional) {
+    const federation = provider.signIn
+      ? ` For identity federation, set ${METHODS[provider.signIn].variables?.[0]}.`
+      : '';
+    throw new UsageError(
+      `There is no key for ${name}: set ${provider.keys.join(' or ')}, or choose another --model.${federation}`,
+    );
   }
-  const url = urlOf(name, provider, env);
+  const url = urlOf(model, provider, env);
   // No proxy could reach this machine's own Ollama.
   const isOwnServer = name === 'ollama' && /^(127\.0\.0\.1|localhost)$/.test(url.hostname);
   return {
@@ -87,6 +103,7 @@ export function endpointOf(name: ServerName, env: Environment): Endpoint {
     url,
     headers: headersOf(provider, env),
     proxies: isOwnServer ? undefined : proxiesFor(url, env),
+    signIn,
     keyVariable: variable ?? provider.keys[0],
     urlVariable: provider.urlVariable,
   };

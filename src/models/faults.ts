@@ -1,6 +1,7 @@
 // Sorts what went wrong into what passes, what a changed request may fix, and what lasts.
 import { AccessError, codeOf, ModelError, messageOf } from '../core/errors.ts';
 import { oneLine } from '../text/cut.ts';
+import { METHODS } from './credentials/methods.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { HttpResponse } from './transport.ts';
 
@@ -66,6 +67,11 @@ export function isTooLong({ status, codes, message }: ServerError): boolean {
   return status === 413 || (status !== 429 && TOO_LONG.some((pattern) => pattern.test(`${codes} ${message}`)));
 }
 
+/** AWS answers 403 where others answer 401. */
+export function isUnauthorized({ status, message }: ServerError): boolean {
+  return status === 401 || (status === 403 && /expired|security token/i.test(message));
+}
+
 /** The context window that an error states, or NaN. */
 export function statedWindow(error: ServerError): number {
   return isTooLong(error) ? Number(WINDOW.exec(error.message)?.[1]) : Number.NaN;
@@ -85,7 +91,10 @@ function isTransient({ status, headers, codes, message }: ServerError): boolean 
   return [408, 409, 429].includes(status) || (status >= 500 && !(status === 500 && LASTING_AT_500.test(message)));
 }
 
-function hintFor(status: number, { keyVariable, urlVariable }: Endpoint): string {
+function hintFor(status: number, { keyVariable, urlVariable, signIn }: Endpoint): string {
+  if ((status === 401 || status === 403) && signIn) {
+    return ` Check that the identity from ${METHODS[signIn].title} is valid, and may use this model.`;
+  }
   if (status === 401 || status === 403) return ` Check ${keyVariable}, and that it may use this model.`;
   if (status === 404 || status === 405) return ` Check the model's ID and ${urlVariable}.`;
   return status >= 300 && status < 400 ? ` Redirects are not followed: set ${urlVariable} to the final address.` : '';

@@ -7,10 +7,12 @@ import type { Settings } from '../settings/settings.ts';
 import { formatCount } from '../text/units.ts';
 import { attempt } from './attempt.ts';
 import { factsOf } from './catalog.ts';
+import type { Authorize } from './credentials/credentials.ts';
+import type { MethodName } from './credentials/methods.ts';
 import { createCutCheck } from './cut-prompt.ts';
 import type { ModelDeps } from './deps.ts';
 import type { Endpoint } from './endpoint.ts';
-import { judge, ServerError, statedWindow } from './faults.ts';
+import { isUnauthorized, judge, ServerError, statedWindow } from './faults.ts';
 import type { ServedName } from './model-name.ts';
 import { openPricing } from './pricing.ts';
 import { createBodyWriter } from './protocols/request-body.ts';
@@ -26,6 +28,14 @@ const WIRES: Record<Protocol, () => Promise<{ wire: Wire }>> = {
 
 const LONG_WINDOW = 1_000_000;
 
+function credentialsFor(method: MethodName, settings: Settings, deps: ModelDeps): Promise<Authorize> {
+  const opened =
+    deps.credentials?.get(method) ??
+    import('./credentials/credentials.ts').then(({ openCredentials }) => openCredentials(method, settings, deps));
+  deps.credentials?.set(method, opened);
+  return opened;
+}
+
 export async function openLink(
   name: ServedName,
   endpoint: Endpoint,
@@ -33,10 +43,11 @@ export async function openLink(
   deps: ModelDeps,
 ): Promise<Model> {
   const { protocol } = endpoint;
-  const [{ wire }, post, pricing] = await Promise.all([
+  const [{ wire }, post, pricing, authorize] = await Promise.all([
     WIRES[protocol](),
     openTransport(endpoint, deps.cleanup),
     openPricing(name, endpoint.url, settings.price),
+    endpoint.signIn && credentialsFor(endpoint.signIn, settings, deps),
   ]);
   const facts = factsOf(name.id);
   // A server of one's own may run a famous model with a smaller window.
@@ -64,14 +75,21 @@ export async function openLink(
   async function ask(request: ModelRequest): Promise<Reply> {
     const asked = target;
     const body = writeBody(request);
+    const authorization = await authorize?.(endpoint, body, request.signal);
+    const connection = { wire, target, post, headers: authorization?.headers, stallMs: settings.streamTimeout };
     try {
-      const answer = await attempt({ wire, target, post, stallMs: settings.streamTimeout }, body, request);
+      const answer = await attempt(connection, body, request);
       const { blocks, stop, usage } = answer;
       const bytes = body.reduce((sum, part) => sum + part.length, 0);
       return { model: target.name, protocol, blocks, stop, usage, ...pricing.charge(answer, bytes) };
     } catch (error) {
       request.signal.throwIfAborted();
-      if (error instanceof ServerError && learn(error, asked, request)) return ask(request);
+      // A server may quote the credentials that it refuses, and its words are about to be cut.
+      if (deps.mask && error instanceof ServerError) error.message = deps.mask.hide(error.message);
+      const mayDoBetter =
+        error instanceof ServerError &&
+        (isUnauthorized(error) ? authorization?.discard() : learn(error, asked, request));
+      if (mayDoBetter) return ask(request);
       throw judge(error, target.name, endpoint);
     }
   }

@@ -1,5 +1,6 @@
 import { UsageError } from '../core/errors.ts';
 import type { Environment } from '../settings/settings.ts';
+import { isFederated } from './credentials/methods.ts';
 import { keyVariable, PROVIDERS, type Provider, type ServerName } from './providers.ts';
 
 export interface ServedName {
@@ -31,6 +32,7 @@ const PROVIDER_NAMES = [...SERVERS.map(([name]) => name), 'local' as const];
 const WAYS_IN = `No model is set up. Choose a way in:
   Anthropic      set ANTHROPIC_API_KEY
   OpenAI         set OPENAI_API_KEY
+  CI, no key     see docs/credentials.md for identity federation, Bedrock and Vertex
   your server    set BOLDCREATE_BASE_URL and pass --model compatible/ID
   Ollama         --model ollama/ID
   no key         --model local (downloads an open model and runs it on this machine)
@@ -79,7 +81,7 @@ export function parseModelName(text: string, flag: string, env: Environment): Mo
 /** The model that was asked for, or the everyday model of the key that is set. Never a keyless one by itself. */
 export function chooseModel(text: string | undefined, env: Environment): ModelName {
   if (text) return parseModelName(text, '--model', env);
-  const [provider, row] = SERVERS.find(([, candidate]) => keyVariable(candidate, env)) ?? [];
+  const [provider, row] = SERVERS.find(([, each]) => keyVariable(each, env) || isFederated(each.signIn, env)) ?? [];
   if (!provider || !row) throw new UsageError(WAYS_IN);
   const chosen = defaultModel(provider, env);
   if (chosen) return servedName(provider, chosen, env);

@@ -10,7 +10,7 @@ import { withRetries } from './retry.ts';
 
 /** Its `reply` makes a single try, and may reject with a `TransientError`. */
 export async function openWithoutRetries(name: ModelName, settings: Settings, deps: ModelDeps): Promise<Model> {
-  if (name.provider !== 'local') return openLink(name, endpointOf(name.provider, settings.env), settings, deps);
+  if (name.provider !== 'local') return openLink(name, endpointOf(name, settings.env), settings, deps);
   const { LocalModel } = await import('./local/local-model.ts');
   return new LocalModel(name.id, settings, deps);
 }

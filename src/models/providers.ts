@@ -1,6 +1,8 @@
+import { UsageError } from '../core/errors.ts';
 import type { Protocol } from '../core/reply.ts';
 import type { ModelKeyVariable } from '../settings/model-keys.ts';
 import type { Environment } from '../settings/settings.ts';
+import type { MethodName } from './credentials/methods.ts';
 
 export interface Provider {
   protocol: Protocol;
@@ -9,10 +11,14 @@ export interface Provider {
   isKeyOptional?: true;
   /** Variables that go as `x-api-key`. Any other key is a bearer token. */
   plainKeys?: readonly ModelKeyVariable[];
+  /** How it gets credentials where no key is set. */
+  signIn?: MethodName;
   urlVariable: string;
   defaultUrl?: (env: Environment) => string;
   /** For a variable that holds less than a base URL. */
   completeUrl?: (text: string) => string;
+  /** For a provider that takes the model in the URL: what follows the base URL. */
+  pathOf?: (id: string, env: Environment) => string;
   /** Holds one `Name: value` on each line. */
   headersVariable?: string;
   /** The variable that fills each of these headers. */
@@ -35,11 +41,41 @@ function ollamaUrl(host: string): string {
   return withPath(`http://${address}${/:\d+(\/|$)/.test(address) ? '' : ':11434'}`, '/v1');
 }
 
+/** It becomes a part of a host or a path, so it must be one word. */
+function placeName(env: Environment, variables: string[], otherwise?: string): string {
+  const variable = variables.find((name) => env[name]?.trim());
+  const name = variable ? env[variable]?.trim() : otherwise;
+  if (name && /^[\w-]+(\.[\w.-]+:[\w-]+)?$/.test(name)) return name;
+  throw new UsageError(
+    variable
+      ? `${variable} must be one name, of letters, digits and hyphens.`
+      : `This model needs ${variables.join(' or ')}.`,
+  );
+}
+
+export const awsRegion = (env: Environment): string =>
+  placeName(env, ['AWS_REGION', 'AWS_DEFAULT_REGION'], 'us-east-1');
+export const vertexProject = (env: Environment): string =>
+  placeName(env, ['ANTHROPIC_VERTEX_PROJECT_ID', 'GOOGLE_CLOUD_PROJECT']);
+const vertexRegion = (env: Environment): string => placeName(env, ['CLOUD_ML_REGION']).toLowerCase();
+
+function vertexUrl(env: Environment): string {
+  const region = vertexRegion(env);
+  if (region === 'us' || region === 'eu') return `https://aiplatform.${region}.rep.googleapis.com/v1`;
+  return `https://${region === 'global' ? '' : `${region}-`}aiplatform.googleapis.com/v1`;
+}
+
+function vertexPath(id: string, env: Environment): string {
+  const model = encodeURIComponent(id).replaceAll('%40', '@');
+  return `/projects/${vertexProject(env)}/locations/${vertexRegion(env)}/publishers/anthropic/models/${model}:streamRawPredict`;
+}
+
 export const PROVIDERS = {
   anthropic: {
     protocol: 'messages',
     keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
     plainKeys: ['ANTHROPIC_API_KEY'],
+    signIn: 'anthropic',
     urlVariable: 'ANTHROPIC_BASE_URL',
     defaultUrl: () => 'https://api.anthropic.com',
     headersVariable: 'ANTHROPIC_CUSTOM_HEADERS',
@@ -50,6 +86,7 @@ export const PROVIDERS = {
   openai: {
     protocol: 'responses',
     keys: ['OPENAI_API_KEY'],
+    signIn: 'openai',
     urlVariable: 'OPENAI_BASE_URL',
     defaultUrl: () => 'https://api.openai.com/v1',
     headersVariable: 'OPENAI_CUSTOM_HEADERS',
@@ -100,12 +137,23 @@ export const PROVIDERS = {
     protocol: 'messages',
     keys: ['AWS_BEARER_TOKEN_BEDROCK'],
     plainKeys: ['AWS_BEARER_TOKEN_BEDROCK'],
+    signIn: 'aws',
     urlVariable: 'ANTHROPIC_BEDROCK_BASE_URL',
-    defaultUrl: (env) =>
-      `https://bedrock-runtime.${env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1'}.amazonaws.com/anthropic`,
+    defaultUrl: (env) => `https://bedrock-runtime.${awsRegion(env)}.amazonaws.com/anthropic`,
     completeUrl: (url) => (/\/anthropic(\/|$)|\/v1\/messages/.test(url) ? url : withPath(url, '/anthropic')),
     sells: 'anthropic',
     priceListId: 'aws',
+  },
+  vertex: {
+    protocol: 'messages',
+    keys: [],
+    signIn: 'google',
+    urlVariable: 'ANTHROPIC_VERTEX_BASE_URL',
+    defaultUrl: vertexUrl,
+    pathOf: vertexPath,
+    everydayModel: 'sonnet',
+    sells: 'anthropic',
+    priceListId: 'google',
   },
 } as const satisfies Record<string, Provider>;
 

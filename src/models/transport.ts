@@ -12,12 +12,12 @@ export interface HttpResponse {
   body: Readable;
 }
 
-/** The signal also ends the response's body. */
-export type Post = (body: Buffer[], signal: AbortSignal) => Promise<HttpResponse>;
+/** The signal also ends the response's body. `headers` go on top of the endpoint's. */
+export type Post = (body: Buffer[], signal: AbortSignal, headers?: Endpoint['headers']) => Promise<HttpResponse>;
 
 const IDLE_SOCKET_MS = 60_000;
 
-function headersFor(endpoint: Endpoint, body: Buffer[]): Record<string, string> {
+function headersFor(endpoint: Endpoint, body: Buffer[], more?: Endpoint['headers']): Record<string, string> {
   return {
     'content-type': 'application/json',
     'content-length': String(body.reduce((sum, part) => sum + part.length, 0)),
@@ -26,6 +26,7 @@ function headersFor(endpoint: Endpoint, body: Buffer[]): Record<string, string> 
     'accept-encoding': 'identity',
     'user-agent': 'boldcreate',
     ...endpoint.headers,
+    ...more,
   };
 }
 
@@ -34,11 +35,11 @@ function postDirectly(endpoint: Endpoint, cleanup?: Cleanup): Post {
   const http = process.getBuiltinModule(endpoint.url.protocol === 'https:' ? 'node:https' : 'node:http');
   const agent = new http.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS });
   cleanup?.add(() => agent.destroy());
-  const post: Post = (body, signal) =>
+  const post: Post = (body, signal, more) =>
     new Promise((resolve, reject) => {
       let isAnswered = false;
       signal.throwIfAborted();
-      const request = http.request(endpoint.url, { method: 'POST', agent, headers: headersFor(endpoint, body) });
+      const request = http.request(endpoint.url, { method: 'POST', agent, headers: headersFor(endpoint, body, more) });
       // With the `signal` option, an abort just as a response ends is an error on a socket that nobody listens to.
       signal.addEventListener('abort', () => request.destroy());
       request.on('response', (response) => {
@@ -48,7 +49,7 @@ function postDirectly(endpoint: Endpoint, cleanup?: Cleanup): Post {
       request.on('error', (error) => {
         // The server closed an idle connection just as it was used again, which is no fault.
         const wasStale = !isAnswered && request.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(codeOf(error) ?? '');
-        if (wasStale) resolve(post(body, signal));
+        if (wasStale) resolve(post(body, signal, more));
         else reject(error);
       });
       for (const part of body) request.write(part);
@@ -62,8 +63,8 @@ async function postByProxy(endpoint: Endpoint, proxies: Proxies, cleanup?: Clean
   // The stream timeout is the only one. Many proxies refuse a tunnel to anything but HTTPS.
   const dispatcher = new EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0, proxyTunnel: false });
   cleanup?.add(() => dispatcher.destroy());
-  return async (body, signal) => {
-    const options = { method: 'POST', dispatcher, signal, headers: headersFor(endpoint, body) };
+  return async (body, signal, more) => {
+    const options = { method: 'POST', dispatcher, signal, headers: headersFor(endpoint, body, more) };
     const response = await request(endpoint.url, { ...options, body: Buffer.concat(body) });
     return { status: response.statusCode, headers: response.headers, body: response.body };
   };

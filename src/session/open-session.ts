@@ -78,7 +78,8 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   const tasks = new TaskTable({ emit, run, nameLog, lastNumber: past.lastTaskNumber });
   const wait = new HelperWait(tasks, emit, isUnattended ? settings.backgroundWait : Infinity);
   const changes = new ChangeTracker(settings, { emit, workspace, signal, git });
-  const model = await openModel(settings, { note, spawn, run, cleanup });
+  const modelDeps = { note, spawn, run, cleanup, mask, credentials: new Map() };
+  const model = await openModel(settings, modelDeps);
   const ownLimit = createLimits(settings, model, run, isUnattended);
   const warnOfCap = (each: Model): void => {
     const warning = isUnattended && capWarning(settings, each);
@@ -92,7 +93,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
     checkLimits: (turns) => setup.sharedLimit?.(turns) ?? ownLimit(turns),
     async openModel(name: string): Promise<Model> {
       const price = name === settings.model ? settings.price : undefined;
-      const other = await openModel({ ...settings, model: name, price }, { note, spawn, run, cleanup });
+      const other = await openModel({ ...settings, model: name, price }, modelDeps);
       // Throws where a budget could not be kept with it.
       createLimits(settings, other, run, isUnattended);
       if (other.unpriced !== model.unpriced) warnOfCap(other);

@@ -41,11 +41,11 @@ test.each([
   ['bedrock', { AWS_REGION: 'eu-west-1' }, 'https://bedrock-runtime.eu-west-1.amazonaws.com/anthropic/v1/messages'],
 ])('%s with %j is at %s', (provider, env, url) => {
   const keys = { ANTHROPIC_API_KEY: 'k', AZURE_OPENAI_API_KEY: 'k', AWS_BEARER_TOKEN_BEDROCK: 'k' };
-  expect(endpointOf(provider, { ...keys, ...env }).url.href).toBe(url);
+  expect(endpointOf({ provider }, { ...keys, ...env }).url.href).toBe(url);
 });
 
 test('each key goes in its own header, without the line end that it was saved with', () => {
-  const headers = (env) => endpointOf('anthropic', env).headers;
+  const headers = (env) => endpointOf({ provider: 'anthropic' }, env).headers;
   const version = { 'anthropic-version': '2023-06-01' };
   expect(headers({ ANTHROPIC_API_KEY: 'a\r\n', ANTHROPIC_AUTH_TOKEN: 'b' })).toEqual({ ...version, 'x-api-key': 'a' });
   expect(headers({ ANTHROPIC_AUTH_TOKEN: 'b', ANTHROPIC_CUSTOM_HEADERS: 'Anthropic-Version: 2026-10-21\r\n' })).toEqual(
