@@ -17,6 +17,18 @@ inputs:
     description: The key for Anthropic's models.
   openai-api-key:
     description: The key for OpenAI's models.
+  anthropic-federation-rule-id:
+    description: In place of a key, the rule for Anthropic's identity federation. The job needs the permission to write `id-token`.
+  anthropic-organization-id:
+    description: The organization of that rule.
+  anthropic-service-account-id:
+    description: The service account of that rule.
+  anthropic-workspace-id:
+    description: The workspace, where that rule has several.
+  openai-identity-provider-id:
+    description: In place of a key, the provider for OpenAI's identity federation. The job needs the permission to write `id-token`.
+  openai-service-account-id:
+    description: The service account to act as at OpenAI.
   model:
     description: PROVIDER/ID. By default, the everyday model of the key that is given.
   mode:
@@ -96,6 +108,12 @@ runs:
         INPUT_INPUT_FILE: ${{ inputs.input-file }}
         INPUT_ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key }}
         INPUT_OPENAI_API_KEY: ${{ inputs.openai-api-key }}
+        INPUT_ANTHROPIC_FEDERATION_RULE_ID: ${{ inputs.anthropic-federation-rule-id }}
+        INPUT_ANTHROPIC_ORGANIZATION_ID: ${{ inputs.anthropic-organization-id }}
+        INPUT_ANTHROPIC_SERVICE_ACCOUNT_ID: ${{ inputs.anthropic-service-account-id }}
+        INPUT_ANTHROPIC_WORKSPACE_ID: ${{ inputs.anthropic-workspace-id }}
+        INPUT_OPENAI_IDENTITY_PROVIDER_ID: ${{ inputs.openai-identity-provider-id }}
+        INPUT_OPENAI_SERVICE_ACCOUNT_ID: ${{ inputs.openai-service-account-id }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_ALLOWED_TOOLS: ${{ inputs.allowed-tools }}

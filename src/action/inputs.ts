@@ -1,10 +1,17 @@
 import type { Environment } from '../settings/settings.ts';
 
+/** Each sets the variable of the same name. */
+// biome-ignore format: grouped by provider
+const CREDENTIAL_INPUTS = [
+  'anthropic-api-key', 'anthropic-federation-rule-id', 'anthropic-organization-id', 'anthropic-service-account-id', 'anthropic-workspace-id',
+  'openai-api-key', 'openai-identity-provider-id', 'openai-service-account-id',
+] as const;
+
 /** As in action.yml. */
 // biome-ignore format: grouped by subject
 export const INPUT_NAMES = [
   'prompt', 'prompt-file', 'input', 'input-file',
-  'anthropic-api-key', 'openai-api-key', 'model',
+  ...CREDENTIAL_INPUTS, 'model',
   'mode', 'allowed-tools',
   'verify', 'protect', 'json-schema', 'fail-on', 'patch', 'sarif',
   'timeout', 'background-wait', 'command-timeout',
@@ -39,8 +46,8 @@ export function jobEnvironment(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !inputs.includes(name) && !RUNNERS_OWN.test(name)));
 }
 
-/** Print mode keeps these from every command. */
+/** Print mode keeps the keys among these from every command. */
 export function keyVariables(inputs: Inputs): Environment {
-  const keys = { ANTHROPIC_API_KEY: inputs['anthropic-api-key'], OPENAI_API_KEY: inputs['openai-api-key'] };
-  return Object.fromEntries(Object.entries(keys).filter(([, key]) => key));
+  const given = CREDENTIAL_INPUTS.filter((name) => inputs[name]);
+  return Object.fromEntries(given.map((name) => [name.replaceAll('-', '_').toUpperCase(), inputs[name]]));
 }

@@ -1,6 +1,7 @@
 // Whole runs with no stored key.
 import http from 'node:http';
 import { expect } from 'vitest';
+import { runAction } from '../action/run-action.ts';
 import { keylessJob, NO_METADATA, startCloud } from '../models/cloud.ts';
 import { listen } from '../models/loopback.ts';
 import { test } from '../support/place.ts';
@@ -88,6 +89,23 @@ test.concurrent('each job of a batch has an identity token of its own', async ({
   const { run, cloud } = await runKeyless(place, 'anthropic', () => () => say('fine'), { argv: ['batch', 'jobs.yml'] });
   expect(run.code, run.stderr).toBe(0);
   expect(new Set(cloud.exchanges.map(({ identity }) => identity)).size).toBe(2);
+});
+
+test.concurrent('the Action signs in from its inputs', async ({ place }) => {
+  const cloud = await startCloud(() => say('finished'));
+  const {
+    OPENAI_IDENTITY_PROVIDER_ID: provider,
+    OPENAI_SERVICE_ACCOUNT_ID: account,
+    ...env
+  } = keylessJob('openai', cloud.url, place);
+  const inputs = {
+    'anthropic-api-key': '',
+    'openai-identity-provider-id': provider,
+    'openai-service-account-id': account,
+  };
+  const run = await runAction(place, undefined, inputs, { env }).finally(cloud.close);
+  expect(run.outputs, run.stderr).toMatchObject({ status: 'success', result: 'finished' });
+  expect(cloud.exchanges).toMatchObject([{ body: { identity_provider_id: provider, service_account_id: account } }]);
 });
 
 test.concurrent("a command cannot redirect a renewal by changing Google's file", async ({ place }) => {
