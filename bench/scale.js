@@ -1,6 +1,7 @@
 // Times each interface on a usual input and on one ten times as large. See docs/performance.md.
 //
 //   node bench/scale.js [WORD...]     runs the cases whose names hold one of the words
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { until } from '../test/support/processes.ts';
@@ -47,6 +48,33 @@ function fillFile({ cwd }, megabytes) {
     `${cwd}/big.txt`,
     `${'a line of sixty-four bytes in a large and rather dull text file\n'.repeat(megabytes * 16_384)}the end\n`,
   );
+}
+
+/** Reviews a commit that removes 50 lines and adds 50 in each of `count` files. */
+async function review(scratch, count) {
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=b', '-c', 'user.email=b@example.com', ...args], { cwd: scratch.cwd });
+  for (const version of ['old', 'new']) {
+    for (let at = 0; at < count; at++) {
+      const lines = times(50, (line) => `export const value${line} = compute(${at}, '${version}');\n`);
+      fs.writeFileSync(`${scratch.cwd}/${at}.js`, lines.join(''));
+    }
+    git('add', '-A');
+    git('commit', '-qm', version);
+  }
+  const seen = new Set();
+  const run = await measure(scratch, boldcreate(['review', '--base', 'HEAD~1']), ({ raw }) => {
+    for (const [line] of raw.matchAll(/value\d+ = compute\(\d+, '\w+/g)) seen.add(line);
+    return done;
+  });
+  return { ...run, code: run.code || count * 100 - seen.size, remark: `${seen.size} lines reached an agent` };
+}
+
+/** Reports a finding on each of the last `count` lines of a file. */
+function reportFindings(scratch, count, lines, text) {
+  fs.writeFileSync(`${scratch.cwd}/a.js`, text.repeat(lines));
+  const finding = (at) => ({ title: `Flaw ${at}`, severity: 'low', detail: 'why', file: 'a.js', line: lines - at });
+  return oneCall(scratch, atOnce(...times(count, (at) => call('ReportFinding', finding(at)))), job(['--findings']));
 }
 
 /** A stored run of `count` turns: a real run's one turn, repeated. */
@@ -126,6 +154,13 @@ const CASES = [
     (scratch, mb) =>
       oneCall(scratch, bash(`head -c ${mb * 750_000} /dev/urandom | base64`), job(['--output-dir', '../out'], SECRETS)),
   ],
+  ['review, files', [20, 50, 500, 5000], review],
+  [
+    'findings on one file',
+    [2000, 20_000],
+    (scratch, count) => reportFindings(scratch, count, count * 10, 'call(it);\n'),
+  ],
+  ['a finding at line', [2_900_000, 29_000_000], (scratch, line) => reportFindings(scratch, 1, line, 'x\n')],
   ['resume, turns', [1000, 10_000], stored(job(['--continue', '--context-window', '100000000']))],
   ['inspect, turns', [1000, 10_000], stored(boldcreate(['inspect']))],
   ['inspect to HTML, turns', [1000, 10_000], stored(boldcreate(['inspect', '--output-dir', '../out']))],

@@ -1,6 +1,7 @@
 import { outcome } from '../core/outcome.ts';
 import { exitCode } from '../core/status.ts';
 import { VERSION } from '../core/version.ts';
+import { trustInCi } from '../git/foreign-checkout.ts';
 import { reportUnstarted, runPrintMode } from '../print-mode/print-mode.ts';
 import { type Arguments, parseArguments } from '../settings/arguments.ts';
 import { loadSettings } from '../settings/settings.ts';
@@ -22,6 +23,7 @@ async function runCommand(given: Arguments, ending: AbortController): Promise<nu
     return runPrintMode(given.flags, words[0], ending, (await import('../review/review.ts')).planReview);
   }
   const settings = await loadSettings(given.flags, { cwd: '.', env: process.env });
+  settings.env = trustInCi(settings);
   switch (command) {
     case 'batch':
       return (await import('../batch/batch.ts')).runBatch(settings, words, given.flags, ending);

@@ -44,13 +44,27 @@ async function readLog({ ask, range }: DiffSetup): Promise<string> {
   return lines.filter(fits).join('\n');
 }
 
-async function readChange(setup: DiffSetup): Promise<FoundChange> {
+/** As in .gitignore, a bare name counts at any depth, and a folder stands for all that is in it. */
+async function compileExclusions(globs: string[] | undefined): Promise<(file: string) => boolean> {
+  if (!globs) return () => false;
+  const anchored = globs.map((glob) => (/\/./.test(glob) ? glob : `**/${glob}`).replace(/^\.?\/|\/$/g, ''));
+  return (await import('../text/glob.ts')).compileGlobs(anchored.flatMap((glob) => [glob, `${glob}/**`]));
+}
+
+async function readChange(setup: DiffSetup, exclude: string[] | undefined): Promise<FoundChange> {
   const { root, range } = setup;
   const [diffs, log] = await Promise.all([readDiff(setup), readLog(setup)]);
   const whyLeftOut = diffs.length > 0 ? await judgeFiles(setup, diffs) : undefined;
+  const isExcluded = await compileExclusions(exclude);
   const files = diffs.map((each) => {
     const { file, status, old_file, patch } = each;
-    return { file, status, old_file, ...countLines(patch), left_out: whyLeftOut?.(each) };
+    return {
+      file,
+      status,
+      old_file,
+      ...countLines(patch),
+      left_out: isExcluded(file) ? '--exclude' : whyLeftOut?.(each),
+    };
   });
   const ends = { base_name: range.base.name, base: range.from, head: range.head, in_tree: range.isInTree };
   return { ...ends, files, root, log, patches: diffs.map(({ patch }) => patch) };
@@ -78,13 +92,8 @@ async function planWith(containment: Containment, given: Settings, setup: PlanSe
   const hints = readCiHints(env);
   const range = await findRange(history, given, hints);
   const scratch = fs.mkdtempSync(path.join(containment.scratch, 'diff-'));
-  const change = await readChange({
-    ask: history.ask,
-    root,
-    range,
-    scratch,
-    isOwnOutput: findOwnOutputs(given, workspace),
-  });
+  const isOwnOutput = findOwnOutputs(given, workspace);
+  const change = await readChange({ ask: history.ask, root, range, scratch, isOwnOutput }, given.exclude);
   if (change.files.length === 0 && hints.runsOnBase && range.isInTree && !given.base) {
     throw new UsageError(
       'This job is about a pull request that is not checked out. Name it, as in --head refs/pull/12/head.',

@@ -113,6 +113,7 @@ export const OPTIONS = {
 
   base: { group: 'Review', kind: someText('REF'), commands: ['review'], help: "What to compare with; by default the pull request's base, else the default branch" },
   head: { group: 'Review', kind: someText('REF'), commands: ['review'], help: 'Review this commit as data, without checking it out' },
+  exclude: { group: 'Review', kind: someText('GLOB'), commands: ['review'], list: 'repeated', help: "Leave these paths out of the review; from the repository's root" },
 
   concurrency: { group: 'Batch', kind: count, commands: ['batch'], default: '4', help: 'Jobs at work at once' },
   shard: { group: 'Batch', kind: shard, commands: ['batch'], help: 'Take one share of the jobs' },
