@@ -2,6 +2,7 @@ import { ModelError, UsageError } from '../core/errors.ts';
 import type { Replied } from '../core/events.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { startStopwatch } from '../core/time.ts';
+import { withCallsToRun } from './calls-to-run.ts';
 import { digest } from './compaction.ts';
 import { canReadFiles, NO_READER } from './cut-input.ts';
 import type { AgentSetup, Engine } from './engine.ts';
@@ -46,7 +47,7 @@ export async function askModel(
     try {
       const reply = await model.reply({ ...opening, agent, history: conversation.history, signal, onText });
       signal.throwIfAborted();
-      return emit({ type: 'reply', agent, ...reply, duration_ms: elapsed() });
+      return withCallsToRun(emit({ type: 'reply', agent, ...reply, duration_ms: elapsed() }), reply, engine.mask);
     } catch (error) {
       if (recoveries >= MOST_RECOVERIES || !recover(engine, setup, error, recoveries === 0)) throw error;
     }

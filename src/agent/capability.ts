@@ -54,6 +54,8 @@ export interface RunContext extends Engine {
   git: Git;
   runCommand: RunCommand;
   warn(text: string): void;
+  /** Has the mask learn what all credential files hold now. */
+  refreshSecrets(): Promise<void>;
   /** Shows one agent's events to a listener, until the returned function is called. */
   follow(agent: AgentId, listener: (event: Event) => void): () => void;
   /** Opens another model, under the run's limits. */

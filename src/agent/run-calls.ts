@@ -30,7 +30,7 @@ async function runCall(setup: CallsSetup, call: Call, signal: AbortSignal): Prom
     if (!tool) {
       throw new ToolError(`There is no tool ${call.name}. Use: ${tools.map(({ spec }) => spec.name).join(', ')}.`);
     }
-    const context = { agent, callId: call.id, signal };
+    const context = { agent, callId: call.id, signal, secrets: call.secrets };
     const input = parseArguments(call, tool);
     const { pending, prepared } = await prepareCall(setup.interceptors(), tool, { ...context, input });
     const { isListed } = await gate(pending);

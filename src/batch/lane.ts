@@ -11,7 +11,6 @@ import type { Ticket } from '../processes/batch-link.ts';
 import { suddenEnding } from '../processes/own-command.ts';
 import { readStoredRun } from '../reports/stored/stored-run.ts';
 import { rewriteReports } from '../reports/write-reports.ts';
-import { readFolderVariables } from '../safety/folder-secrets.ts';
 import { type Environment, loadSettings, type RawOptions } from '../settings/settings.ts';
 import type { Mask } from '../text/mask.ts';
 import { JOB_FILES, writeJobRecord } from '../workspace/batch-folder.ts';
@@ -60,7 +59,7 @@ export class Lane {
     const env: Environment = { ...Object.fromEntries(inherited), PWD: cwd, BOLDCREATE_HOME: batch.home };
     const settings = { ...(await loadSettings(job.flags, { cwd: batch.cwd, env })), cwd };
     if (job.setup.length > 0) {
-      settings.envFiles.push(...(await readFolderVariables(batch.cwd)));
+      settings.origin = batch.cwd;
       const place = { settings, signal, workspace: path.join(scratch, `setup-${ticket.lane}`) };
       await (await import('./setup.ts')).runSetup(job.setup, { ...place, log: path.join(from, JOB_FILES.setup) });
     }

@@ -58,7 +58,7 @@ export async function runSetup(commands: string[], { settings, workspace, log, s
       failure.signal.throwIfAborted();
       if (ended.exitCode === 0) continue;
       const how = describeFailure(ended, settings.timeout);
-      const { mask } = await findSecrets(settings);
+      const { mask } = secrets;
       const said = label(tail(readExcerpt(output, LAST_WORDS, mask).text, LAST_WORDS.whole), LAST_WORDS.whole);
       const reason = `The setup "${label(mask.hide(command), 100)}" ${how}; see setup.log.${said && ` It ended: ${said}`}`;
       throw new RunError({ status: ended.timedOut ? 'incomplete' : 'failed', reason });
@@ -66,8 +66,7 @@ export async function runSetup(commands: string[], { settings, workspace, log, s
   } finally {
     signal.removeEventListener('abort', stop);
     await processes.close();
-    // Setup may have written an env file, whose secrets are only now known.
-    if (fs.existsSync(whole)) await copyLog(whole, log, (await findSecrets(settings)).mask, () => signal.aborted);
+    if (fs.existsSync(whole)) await copyLog(whole, log, secrets.mask, () => signal.aborted);
     fs.rmSync(workspace, { recursive: true, force: true });
   }
 }

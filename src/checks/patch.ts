@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import type { PatchWritten } from '../core/events.ts';
@@ -23,28 +22,24 @@ export function excerptOfPatch(file: string, mask: Mask): string {
   return readExcerpt(file, { whole: EXCERPT_CHARACTERS, head: EXCERPT_CHARACTERS, tail: 0 }, mask).text;
 }
 
-async function holdsSecret(file: string, mask: Mask, signal: AbortSignal): Promise<boolean> {
-  if (mask.reach === 0) return false;
-  let overlap = '';
-  for await (const chunk of fs.createReadStream(file, { encoding: 'utf8', signal })) {
-    // Without its NULs, text in UTF-16 reads like any other.
-    const text: string = overlap + chunk.replaceAll('\0', '');
-    if (mask.hide(text) !== text) return true;
-    overlap = text.slice(-mask.reach);
-  }
-  return false;
+interface Delivery {
+  scratch: string;
+  mask: Mask;
+  signal: AbortSignal;
+  whyWithheld(paths: string[], files: string[]): Promise<string | undefined>;
 }
 
-/** Writes the patch to `file` unless it holds a secret: a masked patch would not apply, or would damage a file. */
+/** Writes the patch to `file`, or gives the reason why it is withheld. */
 export async function deliverPatch(
   changes: Changes,
   file: string,
-  { scratch, mask, signal }: { scratch: string; mask: Mask; signal: AbortSignal },
-): Promise<PatchWritten | undefined> {
+  { scratch, mask, signal, whyWithheld }: Delivery,
+): Promise<PatchWritten | string> {
   const draft = path.join(scratch, 'patch');
   const binaries = path.join(scratch, 'binaries');
-  await Promise.all([changes.writePatch(draft), mask.reach > 0 && changes.writeBinaries(binaries)]);
-  if ((await holdsSecret(draft, mask, signal)) || (await holdsSecret(binaries, mask, signal))) return undefined;
+  await Promise.all([changes.writePatch(draft), changes.writeBinaries(binaries)]);
+  const reason = await whyWithheld(changes.paths, [draft, binaries]);
+  if (reason) return reason;
   await replaceWithCopy(draft, destination(file), signal);
   return { type: 'patch', file, changed: changes.paths, excerpt: excerptOfPatch(draft, mask) };
 }

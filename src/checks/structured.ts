@@ -38,7 +38,7 @@ export async function openStructuredOutput(
     emit({ type: 'check', name: CHECK, passed: false, reason, output: faults, duration_ms: 0 });
   }
 
-  async function accept(input: unknown): Promise<ToolOutput> {
+  async function accept(input: unknown, secrets: string[] = []): Promise<ToolOutput> {
     const wrapped = isObject(input) ? input.value : undefined;
     const value = isWrapped ? wrapped : input;
     const faults = value === undefined ? ['the argument "value" is missing'] : faultsOf(value);
@@ -50,7 +50,10 @@ export async function openStructuredOutput(
     }
     valueTurn = run.turns;
     emit({ type: 'structured_output', value });
-    emit({ type: 'check', name: CHECK, passed: true, output: '', duration_ms: 0 });
+    const reason =
+      secrets[0] &&
+      `The structured answer was altered, because it holds a secret (${secrets.join(', ')}); ask for an answer without it.`;
+    emit({ type: 'check', name: CHECK, passed: !reason, reason, output: '', duration_ms: 0 });
     return { text: 'Accepted.', isAnswer: true };
   }
 
@@ -60,7 +63,7 @@ export async function openStructuredOutput(
     tool: {
       spec: { name: NAME, description, parameters },
       onlyReads: false,
-      prepare: (input) => ({ access: {}, run: () => accept(input) }),
+      prepare: (input) => ({ access: {}, run: ({ secrets }) => accept(input, secrets) }),
     },
     warnings,
     hasFailed,

@@ -7,10 +7,13 @@ import type { Checked } from '../core/events.ts';
 import { startStopwatch } from '../core/time.ts';
 import { discardTarget } from '../disk/output-file.ts';
 import { makeWayFor } from '../disk/whose-file.ts';
+import { findEncrypted } from '../git/encrypted-files.ts';
+import type { Shadow } from '../git/shadow.ts';
 import type { Changes } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Changed } from './guards/guards.ts';
 import { deliverPatch, excerptOfPatch } from './patch.ts';
+import { whyWithheld } from './patch-secrets.ts';
 import { nameSome, noteTreeStart } from './tree-start.ts';
 
 const PROTECT = 'protected paths';
@@ -21,7 +24,6 @@ const FAILED_JOBS = {
   [GUARDS]: 'The files that define the checks could not be read',
   [PATCH]: 'The patch could not be written',
 };
-const WITHHELD = 'The patch was withheld, because it holds a secret; keep secrets out of changed files.';
 
 export interface TreeChecks {
   /** What the agent is told of protected paths and guards. */
@@ -31,7 +33,7 @@ export interface TreeChecks {
   beforeVerify(): Promise<void>;
   /** Looks at the protected paths and the guards, and gives the checks that failed. */
   findFailures(): Promise<Checked[]>;
-  /** The start of the patch so far. Undefined where git cannot give one. */
+  /** The start of the patch so far. Undefined where git cannot give one, or where it would show an encrypted file. */
   readDiff(): Promise<string | undefined>;
   finish(hardDeadline?: AbortSignal): Promise<void>;
 }
@@ -93,16 +95,25 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
     }
   }
 
-  async function writePatch(file: string, changes: Promise<Changes>, signal: AbortSignal): Promise<void> {
+  async function writePatch(
+    file: string,
+    changes: Promise<Changes>,
+    shadow: Shadow,
+    signal: AbortSignal,
+  ): Promise<void> {
     const elapsed = startStopwatch();
     try {
       // The tree is read first, since a file that makes way is no part of the work.
       await changes.catch(() => {});
       makeWayFor('patch', file, (text) => emit({ type: 'note', level: 'warning', text }));
       discardTarget(file);
-      const written = await deliverPatch(await changes, file, { scratch: store, mask, signal });
-      if (written) emit(written);
-      else record(PATCH, elapsed, WITHHELD);
+      await deps.refreshSecrets();
+      const written = await deliverPatch(await changes, file, {
+        ...{ scratch: store, mask, signal },
+        whyWithheld: (paths, files) => whyWithheld(paths, files, { shadow, mask, signal }),
+      });
+      if (typeof written === 'string') record(PATCH, elapsed, written);
+      else emit(written);
     } catch (error) {
       recordError(PATCH, elapsed, error, signal);
     }
@@ -110,8 +121,11 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
 
   async function readDiff(): Promise<string | undefined> {
     const file = path.join(store, 'patch');
-    await (await snapshot?.changes(deps.signal))?.writePatch(file);
-    return snapshot && excerptOfPatch(file, mask);
+    if (!snapshot) return undefined;
+    const changes = await snapshot.changes(deps.signal);
+    if ((await findEncrypted(snapshot.shadow, changes.paths, deps.signal)).length > 0) return undefined;
+    await changes.writePatch(file);
+    return excerptOfPatch(file, mask);
   }
 
   return {
@@ -137,7 +151,7 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
       try {
         const changes = snapshot?.changes(signal);
         await judgeProtected(changes, signal);
-        if (patch && changes) await writePatch(patch, changes, signal);
+        if (patch && snapshot && changes) await writePatch(patch, changes, snapshot.shadow, signal);
         await judgeGuards(findBreaches && changes, signal);
       } finally {
         snapshot?.remove();

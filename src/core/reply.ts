@@ -5,7 +5,16 @@ export type Protocol = 'messages' | 'responses' | 'chat';
 /** `opaque` is what a provider wants back unchanged. Only the protocol that made it may replay it. */
 export type ReplyBlock =
   | { type: 'text'; text: string; opaque?: unknown }
-  | { type: 'call'; id: string; name: string /** JSON as the model wrote it. */; arguments: string; opaque?: unknown }
+  | {
+      type: 'call';
+      id: string;
+      name: string;
+      /** JSON as the model wrote it. */
+      arguments: string;
+      /** The names of the secrets in the arguments. It is never recorded. */
+      secrets?: string[];
+      opaque?: unknown;
+    }
   | { type: 'reasoning'; opaque: unknown };
 
 export type Call = Extract<ReplyBlock, { type: 'call' }>;

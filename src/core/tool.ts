@@ -28,6 +28,8 @@ export interface CallContext {
   signal: AbortSignal;
   /** The command is allowed only because it is on the list of those that read, so it gets no secret variable. */
   isListed: boolean;
+  /** The names of the secrets that the model wrote into the call. */
+  secrets?: string[];
 }
 
 export interface Image {

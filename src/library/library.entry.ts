@@ -38,7 +38,7 @@ export async function run(options: RunOptions): Promise<RunResult> {
     const tools = await Promise.all(customTools.map(toTool));
     ended = await runJob({ ...host, flags, prompt, startedAt, ending, customTools: tools, connect: () => front });
   } catch (error) {
-    ended = await recordUnstarted(error, { command: 'print', flags, cwd });
+    ended = await recordUnstarted(error, { command: 'print', flags, ...host });
   }
   ownSignal.removeEventListener('abort', interrupt);
   const result = toResult(ended);

@@ -6,11 +6,10 @@ import { waitFor } from '../core/time.ts';
 import type { BatchLink } from '../processes/batch-link.ts';
 import { flushOutput, isFlushed, watchForEndings } from '../processes/endings.ts';
 import { keepFootprintSmall } from '../processes/footprint.ts';
-import { readFolderVariables } from '../safety/folder-secrets.ts';
 import { type FrontEnd, type JobRequest, runJob } from '../session/run-job.ts';
 import { type FailedStart, recordUnstarted } from '../session/unstarted.ts';
 import { OPTIONS } from '../settings/options.ts';
-import type { RawOptions, Settings } from '../settings/settings.ts';
+import type { Host, RawOptions, Settings } from '../settings/settings.ts';
 import { createProgress } from './progress.ts';
 import { openStdin } from './stdin.ts';
 import { Stdout } from './stdout.ts';
@@ -21,8 +20,7 @@ const FLUSH_MS = 2000;
 async function connect(settings: Settings, ending: AbortSignal, batch: BatchLink | undefined): Promise<FrontEnd> {
   const progress = createProgress(settings);
   const stdout = new Stdout(settings.outputFormat);
-  // A job's copy of the tree lacks the env files that git ignores, but their secrets are still within its reach.
-  if (batch) settings.envFiles.push(...(await readFolderVariables(batch.origin)));
+  settings.origin = batch?.origin;
   return {
     sharedLimit: batch?.checkBudget,
     openStdin: (note) => openStdin(settings, note),
@@ -51,8 +49,8 @@ async function connect(settings: Settings, ending: AbortSignal, batch: BatchLink
 }
 
 /** Reports an error from before the start, as JSON and JUnit too where they were asked for. */
-export async function reportUnstarted(error: unknown, given: Omit<FailedStart, 'cwd'>): Promise<Run> {
-  const run = await recordUnstarted(error, { ...given, cwd: '.' });
+export async function reportUnstarted(error: unknown, given: Omit<FailedStart, keyof Host>): Promise<Run> {
+  const run = await recordUnstarted(error, { ...given, cwd: '.', env: process.env });
   createProgress({ env: process.env }).finish(run);
   const format = OPTIONS.outputFormat.kind.parse(given.flags.outputFormat?.at(-1) ?? '') ?? 'text';
   await waitFor(new Stdout(format).finish(run), FLUSH_MS);

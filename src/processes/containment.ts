@@ -88,7 +88,7 @@ export class Containment {
       fs.mkdirSync(this.scratch, { recursive: true, mode: 0o700 });
       const tags = await claimRange();
       const shell = fs.existsSync('/bin/sh') ? '/bin/sh' : this.shell.path;
-      const watchdog = new Watchdog({ launch, shell, tags, scratch: this.scratch });
+      const watchdog = new Watchdog({ launch, shell, tags, scratch: this.scratch, env: this.env });
       return { launch, tags, slots: tags && new Slots(tags), watchdog };
     });
     return this.#launcher;

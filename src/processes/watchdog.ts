@@ -2,11 +2,13 @@ import type { ChildProcess } from 'node:child_process';
 import { createRequire } from 'node:module';
 import type { Writable } from 'node:stream';
 import type { execa } from 'execa';
+import type { Environment } from '../settings/settings.ts';
 import { slotRange, type TagRange, tagCommand } from './tags.ts';
 
 export interface WatchdogSetup {
   launch: typeof execa;
   shell: string;
+  env: Environment;
   tags: TagRange | undefined;
   /** A folder to delete after the sweep. */
   scratch: string;
@@ -47,7 +49,9 @@ export class Watchdog {
   }
 
   #start(): ChildProcess {
-    const { launch, shell, tags, scratch } = this.#setup;
+    const { launch, shell, tags, scratch, env } = this.#setup;
+    // Only what Node needs to start, since any command can read these in /proc.
+    const { PATH, LD_LIBRARY_PATH, SYSTEMROOT } = env;
     const script = [
       "trap '' HUP INT TERM",
       // Carrying the run's tag keeps other runs from claiming the range.
@@ -60,6 +64,7 @@ export class Watchdog {
     const child = launch(shell, ['-c', script, 'watchdog', process.execPath, sweeper, scratch, range], {
       stdio: ['pipe', 'ignore', 'ignore'],
       cwd: '/',
+      env: { PATH, LD_LIBRARY_PATH, SYSTEMROOT },
       extendEnv: false,
       detached: true,
       reject: false,

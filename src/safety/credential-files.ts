@@ -1,9 +1,9 @@
 // Where credentials are kept. A checkout is untrusted, so nothing here can fail or hang a run.
-import fs from 'node:fs';
+import type fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { findRepositoryRoot, upwards } from '../disk/checkout.ts';
-import { isWithin } from '../disk/real-path.ts';
+import { entriesOf, isWithin, statOf } from '../disk/real-path.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
 import { isSecretName } from './secret-names.ts';
 
@@ -45,22 +45,6 @@ export const isEnvFile = (file: string): boolean => ENV_FILE.test(path.basename(
 export const isCredentialName = (name: string): boolean =>
   (ENV_FILE.test(name) || CREDENTIAL_FILE.test(name)) && !TEMPLATE.test(name);
 
-export function statOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.statSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
 function namedByVariables(env: Environment, cwd: string): string[] {
   return Object.entries(env).flatMap(([name, value]) => {
     if (!value) return [];
@@ -95,16 +79,22 @@ function readFolder(folder: string): Omit<Listing, 'changedAt'> {
   };
 }
 
-type Places = Pick<Settings, 'cwd' | 'userHome' | 'env' | 'addDir'>;
+export type Places = Pick<Settings, 'cwd' | 'userHome' | 'env'> & Partial<Pick<Settings, 'addDir' | 'origin'>>;
+
+/** The folder, and those above it in its repository. */
+function upToRoot(folder: string): string[] {
+  const root = findRepositoryRoot(folder) ?? folder;
+  return upwards(folder).filter((each) => isWithin(root, each));
+}
 
 /**
  * Gives a function that lists the credential files, nearest first: in the working folder, the rest of its repository,
  * the added folders and the home, and where variables point. A later call reads only the folders that have changed.
  */
-export function watchCredentialFiles(places: Places, moreRoots: string[] = []): (most?: number) => Promise<string[]> {
-  const { cwd, userHome, env, addDir = [] } = places;
+export function watchCredentialFiles(places: Places): (most?: number) => Promise<string[]> {
+  const { cwd, userHome, env, addDir = [], origin } = places;
   const root = findRepositoryRoot(cwd);
-  const roots = [...upwards(cwd).filter((folder) => isWithin(root ?? cwd, folder)), ...addDir, ...moreRoots];
+  const roots = [...upToRoot(cwd), ...(origin ? upToRoot(origin) : []), ...addDir];
   const listings = new Map<string, Listing>();
 
   function list(folder: string): Listing {

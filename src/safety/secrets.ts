@@ -1,65 +1,111 @@
-import { MODEL_KEY_VARIABLES, SHORTEST_KEY } from '../settings/model-keys.ts';
+import path from 'node:path';
+import { findRepositoryRoot } from '../disk/checkout.ts';
+import { isWithin, statOf } from '../disk/real-path.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
+import type { Source } from '../text/find-words.ts';
+import { isPlaceholder, isWordlike } from '../text/looks.ts';
 import { createMask, type Mask } from '../text/mask.ts';
-import { readFolderVariables, readGitCredentials } from './folder-secrets.ts';
-import { hardenForListed } from './listed-environment.ts';
+import { KEY_REACH } from '../text/private-keys.ts';
+import { findShapes } from '../text/shapes.ts';
+import { type CommandEnvironments, modelKeysIn, toCommandEnvironments } from './command-environments.ts';
+import { type Places, STAMP_GRAIN_MS, watchCredentialFiles } from './credential-files.ts';
+import { type Candidate, readCredentialFile, readGitCredentials } from './folder-secrets.ts';
+import { confidentialParts, isMaskable } from './secret-values.ts';
 
-const SHORTEST_SECRET = 12;
-const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/i;
-const URL_PASSWORD = /:\/\/[^\s:/]*:([^\s/]+)@/g;
+/** So many folders are searched in a few milliseconds. */
+export const NEAREST_FOLDERS = 100;
 
-export interface Secrets {
+export interface Secrets extends CommandEnvironments {
   mask: Mask;
-  /** For commands: no model key, and in the sandbox no secret that --pass-env does not name. */
-  commandEnv: Environment;
-  /** For listed commands: no secret at all. */
-  listedEnv: Environment;
+  /** Has the mask learn what credential files hold now, since a command may have written one. */
+  refreshSecrets(): Promise<void>;
 }
 
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+export interface SecretSearch {
+  /** Credential files of any name. */
+  files?: string[];
+  /** Leaves all further folders to the first refresh. */
+  mostFolders?: number;
 }
 
-function urlPasswords(text: string): string[] {
-  return [...text.matchAll(URL_PASSWORD)].flatMap(([, password = '']) => [password, percentDecoded(password)]);
+type Sourced = Candidate & Source;
+
+function inVariables(layers: Environment[]): Sourced[] {
+  return layers
+    .flatMap((layer) => Object.entries(layer))
+    .flatMap(([name, text = '']) => confidentialParts([name, text]).map((value) => ({ name, value, kind: 'given' })));
 }
 
-/** What a variable holds in confidence, however short. */
-function confidentialParts([name, value = '']: [string, string | undefined]): string[] {
-  return [...(SECRET_NAME.test(name) ? [value.trim()] : []), ...urlPasswords(value)];
-}
-
-function without(env: Environment, isDropped: (name: string, value: string) => boolean): Environment {
-  return Object.fromEntries(Object.entries(env).filter(([name, value = '']) => !isDropped(name, value)));
-}
-
-/** `more` holds variables from elsewhere, whose secrets are masked too. */
-export async function findSecrets(settings: Settings, more: Environment[] = []): Promise<Secrets> {
-  const { env, envFiles, cwd, sandbox, passEnv = [] } = settings;
-  const layers = [env, ...envFiles, ...more, ...(await readFolderVariables(cwd))];
-  const keys = layers
-    .flatMap((layer) => MODEL_KEY_VARIABLES.map((name) => layer[name]?.trim() ?? ''))
-    .filter((key) => key.length >= SHORTEST_KEY);
-  const others = layers
-    .flatMap((layer) => Object.entries(layer).flatMap(confidentialParts))
-    .filter((secret) => secret.length >= SHORTEST_SECRET);
-  const credentials = readGitCredentials(cwd).filter((credential) => credential.length >= SHORTEST_KEY);
-
-  const keyNames: readonly string[] = MODEL_KEY_VARIABLES;
-  const ownKeys = keys.filter((key) =>
-    [env, ...envFiles].some((layer) => keyNames.some((name) => layer[name]?.includes(key))),
-  );
-  const keyless = without(env, (name, value) => keyNames.includes(name) || ownKeys.some((key) => value.includes(key)));
-  const secrets = [...keys, ...others, ...credentials];
-  const isSecret = (name: string, value: string): boolean =>
-    confidentialParts([name, value]).length > 0 || secrets.some((secret) => value.includes(secret));
-  return {
-    mask: createMask(secrets),
-    commandEnv: sandbox ? without(keyless, (name, value) => !passEnv.includes(name) && isSecret(name, value)) : keyless,
-    listedEnv: hardenForListed(without(keyless, isSecret)),
+/** Gives a function that reads the secrets of those files that have changed since it last saw them. */
+function createFileReader(cwd: string): (files: string[]) => Promise<Sourced[]> {
+  const stamps = new Map<string, number>();
+  const read = async (file: string): Promise<Sourced[]> => {
+    const changedAt = statOf(file)?.ctimeMs ?? 0;
+    if (stamps.get(file) === changedAt) return [];
+    if (Date.now() - changedAt > STAMP_GRAIN_MS) stamps.set(file, changedAt);
+    const shown = isWithin(cwd, file) ? path.relative(cwd, file) : file;
+    return (await readCredentialFile(file)).map((each) => ({
+      ...each,
+      name: `${each.name} in ${shown}`,
+      kind: 'file',
+    }));
   };
+  return async (files) => (await Promise.all(files.map(read))).flat();
+}
+
+/** Gives a function that has `mask` learn the candidates that are secrets. Words that the repository has committed are none. */
+function createLearner(mask: Mask, { cwd, env }: Places): (candidates: Sourced[]) => Promise<void> {
+  const root = findRepositoryRoot(cwd);
+  const committed = new Map<string, boolean>();
+  const isDoubtful = ({ value, isGuess }: Sourced): boolean => isGuess === true || isWordlike(value);
+  return async (candidates) => {
+    const likely = candidates.filter(({ value }) => isMaskable(value, cwd));
+    const sure = new Set(likely.filter((each) => !isDoubtful(each)).map(({ value }) => value));
+    const unasked = [...new Set(likely.map(({ value }) => value))].filter(
+      (each) => !sure.has(each) && !committed.has(each),
+    );
+    if (root && unasked.length > 0) {
+      const { findCommittedValues } = await import('./committed-values.ts');
+      // Where git cannot be asked, the values stay secret.
+      const found = await findCommittedValues(root, env, unasked).catch(() => new Set<string>());
+      for (const value of unasked) committed.set(value, found.has(value));
+    }
+    for (const { value, name, kind } of likely) {
+      if (sure.has(value) || !committed.get(value)) mask.learn(value, name, kind);
+    }
+  };
+}
+
+/** Finds the secrets of a run by name and by place. Its mask also knows secrets by their shape. `more` holds variables from elsewhere. */
+export async function findSecrets(
+  settings: Places & Pick<Settings, 'envFiles'> & Partial<Settings>,
+  more: Environment[] = [],
+  { files = [], mostFolders }: SecretSearch = {},
+): Promise<Secrets> {
+  const { env, envFiles, cwd } = settings;
+  const layers = [env, ...envFiles, ...more];
+  const mask = createMask([], findShapes, KEY_REACH);
+  for (const [name, key] of modelKeysIn(layers)) if (!isPlaceholder(key)) mask.learn(key, name);
+  const [listFiles, readFiles, learn] = [
+    watchCredentialFiles(settings),
+    createFileReader(cwd),
+    createLearner(mask, settings),
+  ];
+  const inPlaces = async (most?: number): Promise<Sourced[]> => [
+    ...readGitCredentials(cwd).map(
+      (value): Sourced => ({ name: "a credential in git's config", value, kind: 'given' }),
+    ),
+    ...(await readFiles([...files, ...(await listFiles(most))])),
+  ];
+  await learn([...inVariables(layers), ...(await inPlaces(mostFolders))]);
+
+  // One refresh runs at a time, and all who ask meanwhile share the next.
+  let running = Promise.resolve();
+  let next: Promise<void> | undefined;
+  const refresh = async (): Promise<void> => {
+    next = undefined;
+    await learn(await inPlaces());
+  };
+  const refreshSecrets = (): Promise<void> => (next ??= running = running.then(refresh, refresh));
+  return { mask, refreshSecrets, ...toCommandEnvironments(settings, mask) };
 }

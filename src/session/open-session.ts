@@ -14,7 +14,7 @@ import { HelperWait } from '../helpers/helper-wait.ts';
 import { openModel } from '../models/open-model.ts';
 import { recordSecretHashes } from '../reports/stored/secret-hashes.ts';
 import { createApprovals } from '../safety/approvals.ts';
-import { findSecrets } from '../safety/secrets.ts';
+import { findSecrets, NEAREST_FOLDERS } from '../safety/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { TaskTable } from '../tasks/task-table.ts';
 import { giveUpLogSpace } from '../workspace/log-space.ts';
@@ -63,7 +63,8 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
     ending.abort(error);
   };
   const mcp = settings.mcpConfig && (await (await import('./mcp-setup.ts')).prepareMcp(settings));
-  const secrets = await findSecrets(settings, mcp?.variables);
+  const secrets = await findSecrets(settings, mcp?.variables, { mostFolders: NEAREST_FOLDERS });
+  const { refreshSecrets } = secrets;
   const stream = new EventStream(secrets.mask, setup.startedAt, onFailure);
   const { emit, run, mask, follow } = stream;
   const note = (level: Note['level'], text: string): void => void emit({ type: 'note', level, text });
@@ -99,7 +100,9 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
       if (other.unpriced !== model.unpriced) warnOfCap(other);
       return other;
     },
-    gate: (call) => gate(call),
+    refreshSecrets,
+    // A command's output is masked after a refresh of its own.
+    gate: (call) => (call.access.runs ? gate(call) : refreshSecrets().then(() => gate(call))),
     interceptors: () => capabilities,
     mayRead: (file) => approvals.mayRead(file),
     roles: () => roles,

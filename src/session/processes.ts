@@ -4,16 +4,16 @@ import type { RunCommand } from '../core/shell.ts';
 import type { Spawn } from '../core/spawn.ts';
 import { createGit, type Git } from '../git/git.ts';
 import { Containment } from '../processes/containment.ts';
-import type { Environment, Settings } from '../settings/settings.ts';
+import type { Secrets } from '../safety/secrets.ts';
+import type { Settings } from '../settings/settings.ts';
 import { createRunCommand } from '../shell/own-commands.ts';
 import { ShellRunner } from '../shell/shell-runner.ts';
-import type { Mask } from '../text/mask.ts';
 import { firstUnused, logFile } from '../workspace/workspace.ts';
 
 export interface ProcessesSetup {
   settings: Settings;
   workspace: string;
-  secrets: { mask: Mask; commandEnv: Environment; listedEnv: Environment };
+  secrets: Secrets;
   cleanup: Cleanup;
   warn(text: string): void;
   onFailure(error: unknown): void;

@@ -81,6 +81,7 @@ function start(
     const hasCutInput = job.data.some(({ text }) => text === undefined);
     const parts = { startedAt, ending, cleanup, listener, customTools, hasCutInput, sharedLimit };
     const session = await openSession({ settings, workspace, work: deadline.work, openOwn: plan?.open, ...parts });
+    if (job.data.length > 0 || session.capabilities.some(({ input }) => input)) await session.refreshSecrets();
     for (const { kind, text, ...input } of toMessages(job, session.mask)) session.main.tell(kind, text, input);
     for (const { input } of session.capabilities) if (input) session.main.tell('input', input);
     return session;

@@ -1,16 +1,18 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { endingOf } from '../core/errors.ts';
 import { type Run, unstartedRun } from '../core/run.ts';
 import { pin } from '../disk/output-file.ts';
+import { expandHome, userHomeOf } from '../disk/real-path.ts';
 import { type Targets, writeReports } from '../reports/write-reports.ts';
-import type { RawOptions } from '../settings/settings.ts';
-import { createMask } from '../text/mask.ts';
+import { findSecrets, NEAREST_FOLDERS } from '../safety/secrets.ts';
+import type { Host, RawOptions } from '../settings/settings.ts';
+import type { Mask } from '../text/mask.ts';
 
 /** What is known of a start that failed: the bare flags, since the settings may be what is wrong. */
-export interface FailedStart {
+export interface FailedStart extends Host {
   command: string;
   flags: RawOptions;
-  cwd: string;
 }
 
 function targetsOf({ command, flags, cwd }: FailedStart, isLocked: boolean): Targets {
@@ -26,12 +28,22 @@ function targetsOf({ command, flags, cwd }: FailedStart, isLocked: boolean): Tar
   return { junit, outputDir: mayHoldInput ? undefined : outputDir, sarif, codeQuality };
 }
 
+/** The env files are read as any credential file is, since they too may be what is wrong. */
+async function maskOf({ flags, env, ...start }: FailedStart): Promise<Mask> {
+  const userHome = userHomeOf(env);
+  const cwd = await fs.promises.realpath(start.cwd).catch(() => userHome);
+  const home = expandHome(env.BOLDCREATE_HOME || '~/.boldcreate', userHome);
+  const files = [...(flags.dotenv ?? []), path.join(home, '.env')].map((file) => path.resolve(cwd, file));
+  return (await findSecrets({ cwd, userHome, env, envFiles: [] }, [], { files, mostFolders: NEAREST_FOLDERS })).mask;
+}
+
 /** Gives an error from before the start as a run, and writes the reports that were asked for. */
 export async function recordUnstarted(error: unknown, start: FailedStart): Promise<Run> {
   const ending = endingOf(error);
-  const run = unstartedRun(ending);
+  const mask = await maskOf(start);
+  const run = unstartedRun({ ...ending, reason: mask.hide(ending.reason) });
   try {
-    await writeReports(run, targetsOf(start, ending.status === 'locked'), { folder: undefined, mask: createMask([]) });
+    await writeReports(run, targetsOf(start, ending.status === 'locked'), { folder: undefined, mask });
   } catch {
     // A path that cannot be written may be the very error that is being reported.
   }

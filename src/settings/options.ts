@@ -75,7 +75,7 @@ export const OPTIONS = {
   dangerouslySkipPermissions: { group: 'Approvals', kind: onOff, commands: AGENT, help: 'The same as --mode auto' },
   sandbox: { group: 'Approvals', kind: onOff, commands: WITH_DOCTOR, stored: true, help: 'Confine commands and file tools: no network, no writes outside the folder' },
   sandboxNetwork: { group: 'Approvals', kind: onOff, commands: AGENT, stored: true, help: 'Allow the network in the sandbox' },
-  passEnv: { group: 'Approvals', kind: someText('NAME...'), commands: AGENT, list: 'words', help: 'Secret variables that commands in the sandbox may have' },
+  passEnv: { group: 'Approvals', kind: someText('NAME...'), commands: AGENT, list: 'words', help: 'Identity tokens that commands may have, and in the sandbox any secret variable' },
   mcpConfig: { group: 'Approvals', kind: someText('FILE...'), commands: AGENT, list: 'words', help: 'Offer the tools of the MCP servers in an mcpServers file' },
 
   verify: { group: 'Checks', kind: someText('COMMAND'), commands: PRINT, list: 'repeated', help: 'Must pass after the answer; a failure goes back to the agent' },

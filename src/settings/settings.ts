@@ -31,6 +31,8 @@ export interface Settings extends OptionValues {
   env: Environment;
   /** The env files that were read, which hold secrets even where the environment overrides them. */
   envFiles: Environment[];
+  /** For a batch's job, the folder that it has a copy of. The copy lacks ignored files, whose secrets are still in reach. */
+  origin?: string;
   /** Warnings on the files that were read before the start, which the run tells once it has started. */
   warnings: string[];
 }

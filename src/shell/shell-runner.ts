@@ -36,6 +36,8 @@ export interface ShellSetup {
   cwd: string;
   commandEnv: Environment;
   listedEnv: Environment;
+  /** Awaited before a command's end is told, since it may have written a credential file and printed it. */
+  refreshSecrets(): Promise<void>;
   logLimitBytes: number;
   sandbox?: { wrap(argv: string[]): string[]; env: Environment };
   /** The log cannot be written, which ends the run. */
@@ -98,7 +100,7 @@ export class ShellRunner {
     });
     this.#openLogs.add(output);
     void output.closed.then(() => this.#openLogs.delete(output));
-    const ended = finish(exited, script, output);
+    const ended = finish(exited, script, output).finally(this.#setup.refreshSecrets);
     // Not at once, since the fork would hold up the request that tells the model of this command.
     void exited.then(() => setImmediate(() => this.#keepSpare(isListed)));
     return { pid: child.pid, output, ended, stop };

@@ -1,8 +1,16 @@
-/** A part of a text that holds a secret, and what to call it: a variable's name, say. */
+/** Where a secret comes from. */
+export interface Source {
+  /** What to call it in a message: a variable's name, say. */
+  name: string;
+  /** The run was given it, read it in a credential file, or knows it only by its shape. */
+  kind: 'given' | 'file' | 'shape';
+}
+
+/** A part of a text that holds a secret. */
 export interface Found {
   from: number;
   to: number;
-  source: string;
+  source: Source;
 }
 
 const GRAM = 4;
@@ -11,7 +19,7 @@ const FILTER_BITS = 18;
 
 interface Anchor {
   word: string;
-  source: string;
+  source: Source;
   offset: number;
 }
 
@@ -19,7 +27,7 @@ interface Anchor {
  * Finds every place of every word, overlaps too. It samples a few characters at steps shorter than the shortest word,
  * so its time hardly grows with the number of words, as that of a pattern would.
  */
-export function createWordFinder(words: ReadonlyMap<string, string>): (text: string) => Found[] {
+export function createWordFinder(words: ReadonlyMap<string, Source>): (text: string) => Found[] {
   if (words.size === 0) return () => [];
   const shortest = [...words.keys()].reduce((least, word) => Math.min(least, word.length), Infinity);
   const gram = Math.min(GRAM, shortest);

@@ -1,5 +1,5 @@
 import { UNSEEN } from './defuse.ts';
-import { createWordFinder, type Found } from './find-words.ts';
+import { createWordFinder, type Found, type Source } from './find-words.ts';
 import { spellings } from './spellings.ts';
 
 export const MASK = '[masked-secret]';
@@ -13,8 +13,8 @@ export interface Mask {
   find(text: string): Found[];
   /** `text.slice(start, end)`, in which every secret that lies there even in part is masked. */
   hide(text: string, start?: number, end?: number): string;
-  /** Masks one more secret from now on, also in the logs of the export. `source` names it in messages. */
-  learn(secret: string, source?: string): void;
+  /** Masks one more secret from now on, also in the logs of the export. `name` stands for it in messages. */
+  learn(secret: string, name?: string, kind?: Source['kind']): void;
   /** Tells `listener` the spellings that are known now, and later those of each secret that is learnt. */
   watch(listener: (words: readonly string[]) => void): void;
 }
@@ -43,15 +43,31 @@ function withFiller(found: Found[], text: string): Found[] {
 }
 
 /** `grep --color` puts codes into the middle of a secret, which is whole again once a report has dropped them. */
-export function findAcrossFiller(text: string, find: (text: string) => Found[]): Found[] {
+function findAcrossFiller(text: string, find: (text: string) => Found[]): Found[] {
   const seen = text.replace(FILLER, '');
   const split = seen.length < text.length ? find(seen) : [];
-  return split.length === 0 ? find(text) : [...find(text), ...withFiller(split, text)];
+  if (split.length === 0) return find(text);
+  // A shape has no fixed end, so across lines it would take in whatever comes next.
+  const isSound = ({ from, to, source }: Found): boolean =>
+    source.kind !== 'shape' || !text.slice(from, to).includes('\n');
+  return [...find(text), ...withFiller(split, text).filter(isSound)];
+}
+
+/** `text.slice(start, end)` with a mask for each of `found` that lies there even in part. */
+export function replaceFound(text: string, found: Found[], start = 0, end = text.length): string {
+  let shown = '';
+  let done = start;
+  for (const { from, to } of found) {
+    if (from >= end || to <= done) continue;
+    if (from >= done || done === start) shown += text.slice(done, Math.max(done, from)) + MASK;
+    done = to;
+  }
+  return shown + text.slice(done, Math.max(done, end));
 }
 
 /** `findMore` finds secrets whose text is not known, none of which is longer than `moreReach`. */
 export function createMask(secrets: Iterable<string>, findMore?: (text: string) => Found[], moreReach = 0): Mask {
-  const sources = new Map<string, string>();
+  const sources = new Map<string, Source>();
   const listeners: ((words: readonly string[]) => void)[] = [];
   let longest = moreReach;
   let findWords: ((text: string) => Found[]) | undefined;
@@ -68,21 +84,12 @@ export function createMask(secrets: Iterable<string>, findMore?: (text: string) 
       return longest && longest + ROOM_FOR_CODES;
     },
     find: (text) => findAcrossFiller(text, findAll).sort((a, b) => a.from - b.from),
-    hide(text: string, start = 0, end = text.length): string {
-      let shown = '';
-      let done = start;
-      for (const { from, to } of mask.find(text)) {
-        if (from >= end || to <= done) continue;
-        if (from >= done || done === start) shown += text.slice(done, Math.max(done, from)) + MASK;
-        done = to;
-      }
-      return shown + text.slice(done, Math.max(done, end));
-    },
-    learn(secret: string, source = 'a secret'): void {
+    hide: (text, start, end) => replaceFound(text, mask.find(text), start, end),
+    learn(secret: string, name = 'a secret', kind: Source['kind'] = 'given'): void {
       if (!secret || sources.has(secret)) return;
       const added = [...new Set(spellings(secret))].filter((word) => !sources.has(word));
       for (const word of added) {
-        sources.set(word, source);
+        sources.set(word, { name, kind });
         longest = Math.max(longest, Buffer.byteLength(word));
       }
       findWords = undefined;

@@ -30,7 +30,16 @@ export async function open(place, flags) {
     return { exitCode: status, timedOut: false, output: String(stdout) };
   };
   const { signal } = new AbortController();
-  const deps = { emit, run, workspace, mask: createMask([SECRET]), runCommand, signal, git: gitIn(place) };
+  const deps = {
+    emit,
+    run,
+    workspace,
+    mask: createMask([SECRET]),
+    refreshSecrets: async () => {},
+    runCommand,
+    signal,
+    git: gitIn(place),
+  };
   const tasks = new TaskTable({ emit, run, lastNumber: 0 });
   const checks = await openChecks({ ...deps, settings, tasks, mayRead: () => true, beforeChange: async () => {} });
   /** One turn, in which the last of the tools is called. */

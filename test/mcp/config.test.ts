@@ -56,6 +56,9 @@ test('secrets are found wherever a config holds them', async ({ place }) => {
       },
     }),
   );
-  const { mask } = await findSecrets({ env: {}, envFiles: [], cwd: place.cwd }, servers.flatMap(variablesOf));
-  expect(mask.words.toSorted()).toEqual(secrets);
+  const { mask } = await findSecrets(
+    { env: {}, envFiles: [], cwd: place.cwd, userHome: place.home },
+    servers.flatMap(variablesOf),
+  );
+  expect(mask.words.filter((word) => word.includes('-')).toSorted()).toEqual(secrets);
 });

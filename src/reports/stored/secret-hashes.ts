@@ -3,7 +3,7 @@
 // That is enough to find the secret again in a log, and far too little to rebuild it. The hashes stay in the workspace.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Found } from '../../text/find-words.ts';
+import type { Found, Source } from '../../text/find-words.ts';
 import { createMask, type Mask } from '../../text/mask.ts';
 
 const HASHES_FILE = 'secret-prints.txt';
@@ -12,6 +12,7 @@ const BASE = 0x2f0b4c47;
 const BYTES_PER_UNIT = 3;
 const START_LENGTH = 8;
 const START_BITS = 10;
+const SOURCE: Source = { name: 'a secret', kind: 'given' };
 
 interface SecretHash {
   length: number;
@@ -77,7 +78,7 @@ function createHashFinder(hashes: SecretHash[]): (text: string) => Found[] {
       if (likely.length === 0) continue;
       for (const { length, hash, shift } of likely) {
         const to = from + length;
-        if (to <= text.length && partAt(from, length, shift) === hash) found.push({ from, to, source: 'a secret' });
+        if (to <= text.length && partAt(from, length, shift) === hash) found.push({ from, to, source: SOURCE });
       }
     }
     return found;

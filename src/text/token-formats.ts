@@ -1,0 +1,36 @@
+/**
+ * How the tokens of each issuer start, as a pattern. Most are then judged by the secretlint rule of that name. Those
+ * that its release for Node 20 lacks have the pattern for the rest of the token here.
+ */
+export const TOKEN_FORMATS: [issuer: string, start: string, rest?: string][] = [
+  ['1password', 'ops_ey'],
+  ['anthropic', 'sk-ant-', '[a-z]{3,8}\\d\\d-[\\w-]{24,}'],
+  ['aws', 'A[KS]IA', '[A-Z\\d]{16}\\b'],
+  ['age', 'AGE-SECRET-KEY-1', '[A-Z\\d]{58}'],
+  ['databricks', 'dapi'],
+  ['digitalocean', 'do[opr]_v1_', '[a-f\\d]{64}'],
+  ['docker', 'dckr_pat_'],
+  ['figma', 'figd_'],
+  ['github', 'gh[pousr]_|github_pat_'],
+  ['gitlab', 'glpat-'],
+  ['gitlab', 'gl(?:rt|dt|cbt|ptt|oas)-', '[\\w.-]{20,}'],
+  ['google', 'AIza', '[\\w-]{35}'],
+  ['google', 'ya29\\.|GOCSPX-', '[\\w.-]{28,}'],
+  ['grafana', 'glc_|glsa_'],
+  ['groq', 'gsk_'],
+  ['hashicorp-vault', 'hv[sbr]\\.'],
+  ['huggingface', 'hf_'],
+  ['jwt', 'eyJ', '[\\w-]{10,}\\.eyJ[\\w-]{10,}\\.[\\w-]{16,}'],
+  ['linear', 'lin_api_'],
+  ['notion', 'ntn_'],
+  ['npm', 'npm_'],
+  ['openai', 'sk-'],
+  ['openai', 'sk-(?:proj|svcacct|admin|or-v1)-', '[\\w-]{40,}'],
+  ['pypi', 'pypi-AgE', '[\\w-]{50,}'],
+  ['sendgrid', 'SG\\.', '[\\w-]{20,24}\\.[\\w-]{39,50}'],
+  ['shopify', 'shp(?:pa|ca|at|ss)_'],
+  ['slack', 'xox[abopr]-|xapp-|https://hooks\\.slack\\.com/'],
+  ['discord', 'discord(?:app)?\\.com/api/webhooks/', '\\d+/[\\w-]{40,}'],
+  ['stripe', '[sr]k_(?:live|test)_|whsec_', '[A-Za-z\\d]{24,}'],
+  ['vercel', 'vc[piark]_'],
+];
