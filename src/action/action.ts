@@ -46,7 +46,9 @@ async function instructionFlags(
   const setup = { cwd: commandLine.cwd, env: jobEnvironment(env), token: inputs['github-token'], signal: cancel };
   if (await obtainCommit(commit, setup)) return [`--instructions-from=${commit}`];
   cancel.throwIfAborted();
-  warn(`The base commit ${commit} could not be fetched, so AGENTS.md is not read. Check out with fetch-depth: 0.`);
+  warn(
+    `The base commit ${commit} could not be fetched, so the project's instructions, skills and deny rules are not read. Check out with fetch-depth: 0.`,
+  );
   return ['--instructions-from=none'];
 }
 

@@ -2,7 +2,7 @@ import type { Event } from '../core/events.ts';
 import type { AgentId } from '../core/ids.ts';
 import type { Model } from '../core/model.ts';
 import type { Run } from '../core/run.ts';
-import type { RunCommand } from '../core/shell.ts';
+import type { RunCommand, RunProgram } from '../core/shell.ts';
 import type { Spawn } from '../core/spawn.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Git } from '../git/git.ts';
@@ -28,7 +28,7 @@ export interface Capability extends Interceptor {
   begin?(main: Agent): Promise<boolean>;
   onEvent?(event: Event): void;
   /** Checks an answer. Gives feedback that sends the agent back to work, or undefined. */
-  review?(): Promise<string | undefined>;
+  review?(signal: AbortSignal): Promise<string | undefined>;
   /** On every ending, once all processes are stopped: its last events. `hardDeadline` leaves no more time. */
   finish?(hurry: boolean, hardDeadline?: AbortSignal): Promise<void>;
 }
@@ -37,6 +37,11 @@ export interface Capability extends Interceptor {
 export interface Role {
   system: string;
   tools: Tool[];
+}
+
+export interface Roles extends Record<'main' | 'helper', Role> {
+  /** Undefined where no helper has this name. */
+  named(name: string): Promise<Role | undefined>;
 }
 
 /** What a capability may use of its run. */
@@ -53,6 +58,7 @@ export interface RunContext extends Engine {
   launch: Spawn;
   git: Git;
   runCommand: RunCommand;
+  runProgram: RunProgram;
   warn(text: string): void;
   /** Has the mask learn what all credential files hold now. */
   refreshSecrets(): Promise<void>;
@@ -64,5 +70,5 @@ export interface RunContext extends Engine {
   atClose(action: () => Promise<void>): void;
   /** These two answer only once every capability is open. */
   mayRead(file: string): boolean;
-  roles(): Record<'main' | 'helper', Role>;
+  roles(): Roles;
 }

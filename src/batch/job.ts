@@ -43,7 +43,10 @@ function fill(key: JobKey, text: string, item: string | undefined): string {
       `The item ${JSON.stringify(item)} would change the meaning of this rule. Leave it out of each.`,
     );
   }
-  const isJson = key === 'jsonSchema' && /^\s*\{(?!\{)/.test(text);
+  if (key === 'settings' && /^\s*\{(?!\{)/.test(text)) {
+    throw new UsageError('{{item}} cannot stand in the JSON of settings, where it could change a rule or a hook.');
+  }
+  const isJson = (key === 'jsonSchema' || key === 'agents') && /^\s*\{(?!\{)/.test(text);
   return text.replace(ITEM, () => (isJson ? JSON.stringify(item).slice(1, -1) : item));
 }
 

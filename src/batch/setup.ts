@@ -6,7 +6,7 @@ import type { CommandResult } from '../core/shell.ts';
 import { copyLog } from '../reports/export/copy-log.ts';
 import { label } from '../reports/wording.ts';
 import { findSecrets } from '../safety/secrets.ts';
-import { openProcesses } from '../session/processes.ts';
+import { openContainment, openProcesses } from '../session/processes.ts';
 import type { Settings } from '../settings/settings.ts';
 import { tail } from '../text/cut.ts';
 import { readExcerpt } from '../text/excerpt.ts';
@@ -38,11 +38,13 @@ export async function runSetup(commands: string[], { settings, workspace, log, s
   const secrets = await findSecrets(settings);
   const whole = path.join(workspace, 'setup.log');
   const failure = new AbortController();
+  const cleanup = new Cleanup();
   const processes = await openProcesses({
     settings: { ...settings, sandboxNetwork: true },
     workspace,
     secrets,
-    cleanup: new Cleanup(),
+    cleanup,
+    containment: openContainment(settings, workspace, cleanup).containment,
     warn: (text) => fs.appendFileSync(whole, `${text}\n`),
     onFailure: (error) => failure.abort(error),
   });

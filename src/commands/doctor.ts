@@ -7,6 +7,7 @@ import { messageOf } from '../core/errors.ts';
 import { emptyRun } from '../core/run.ts';
 import type { Spawn } from '../core/spawn.ts';
 import { startStopwatch } from '../core/time.ts';
+import { createGit } from '../git/git.ts';
 import { METHODS } from '../models/credentials/methods.ts';
 import { endpointOf } from '../models/endpoint.ts';
 import { TransientError } from '../models/faults.ts';
@@ -16,6 +17,7 @@ import { openWithoutRetries } from '../models/open-model.ts';
 import { Containment } from '../processes/containment.ts';
 import { findShell } from '../processes/find-shell.ts';
 import { openSandbox } from '../processes/sandbox.ts';
+import { loadProject } from '../project/project.ts';
 import { findSecrets } from '../safety/secrets.ts';
 import type { Settings } from '../settings/settings.ts';
 import { defuse } from '../text/defuse.ts';
@@ -80,6 +82,14 @@ function checkHome(settings: Settings): Diagnosis {
   return problem ? note(problem) : ok(`${home} can be written.`);
 }
 
+async function checkProject(settings: Settings, spawn: Spawn): Promise<Diagnosis> {
+  const { inventory } = await loadProject(settings, createGit(settings.env, spawn), '');
+  const { loaded, passedOver, warnings } = inventory.take();
+  const problems = [...settings.warnings, ...warnings];
+  const text = [...loaded, ...passedOver, ...problems].join('\n') || 'No instructions, skills or hooks were found.';
+  return problems.length > 0 ? note(text) : ok(text);
+}
+
 async function checkSandbox(settings: Settings, workspace: string, spawn: Spawn): Promise<Diagnosis> {
   try {
     await (await openSandbox(settings, { workspace, spawn })).close();
@@ -114,6 +124,7 @@ export async function runDoctor(settings: Settings): Promise<number> {
     await report('shell', () => checkShell(settings, spawn));
     await report('home', () => checkHome(settings));
     await report('sandbox', () => checkSandbox(settings, scratch, spawn));
+    await report('project', () => checkProject(settings, spawn));
   } finally {
     await containment?.close();
     fs.rmSync(scratch, { recursive: true, force: true });

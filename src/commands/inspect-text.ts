@@ -46,7 +46,7 @@ function stepLines(step: TimelineEntry, options: TextOptions): string[] {
   const { paint, verbose } = options;
   const { kind, agent, tone, task } = step;
   const start = `${paint('dim', formatClock(step.at).padStart(5))} `;
-  const lead = { command: '$ ', helper: 'helper: ', check: 'check: ', call: '', said: '' }[kind];
+  const lead = { command: '$ ', helper: 'helper: ', check: 'check: ', hook: 'hook ', call: '', said: '' }[kind];
   const title = defuse(`${agent === 'main' ? '' : `[${agent}] `}${lead}${label(step.title, verbose ? 4000 : 160)}`);
   if (kind === 'said') return [start + paint('dim', `» ${title}`)];
   const facts = [task?.task, step.ending, kind !== 'call' && formatDuration(step.ms)].filter(Boolean).join(', ');

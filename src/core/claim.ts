@@ -5,6 +5,8 @@ import { type Call, callsOf } from './reply.ts';
 /** These report or tidy up. A call of any other tool is work, after which an earlier yes no longer holds. */
 const NOT_WORK = new Set(['ReportOutcome', 'ReportFinding', 'ReportFixed', 'StructuredOutput', 'TaskStop']);
 
+export const isReport = (tool: string): boolean => NOT_WORK.has(tool) && tool !== 'TaskStop';
+
 export const isWork = ({ name }: Pick<Call, 'name'>): boolean => !NOT_WORK.has(name);
 
 export interface Reported {

@@ -1,5 +1,6 @@
 // The lines of transcript.jsonl. Users store these: add fields and types freely, but change none without a migration.
 import type { ChangeFound, ChangeRead } from './coverage.ts';
+import type { HookRan } from './hook-ran.ts';
 import type { AgentId, TaskId } from './ids.ts';
 import type { Reply } from './reply.ts';
 import type { Ending } from './status.ts';
@@ -63,6 +64,12 @@ export interface RunStarted {
   fail_on?: Severity;
   /** The run whose model replies are served in place of a model. */
   replay_of?: string;
+  /** False with --no-session-persistence. */
+  resumable?: false;
+  /** As Claude Code names the mode. */
+  permission_mode?: string;
+  /** The names of what the project offers. */
+  offers?: Record<'skills' | 'slash_commands' | 'agents', string[]>;
 }
 
 export interface AgentStarted {
@@ -158,7 +165,7 @@ export interface CallRefused {
   tool: string;
   input: unknown;
   /** Only `approval`, a call that nobody was there to approve, is a loose end. */
-  cause: 'approval' | 'user' | 'rule' | 'protected' | 'mask';
+  cause: 'approval' | 'user' | 'rule' | 'protected' | 'mask' | 'hook';
   /** The rule that would allow the call or, where one denied it, that rule. */
   rule: string;
 }
@@ -249,6 +256,7 @@ export type EventBody =
   | FilesChanged
   | Answered
   | Checked
+  | HookRan
   | FindingReported
   | ChangeFound
   | ChangeRead

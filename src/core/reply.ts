@@ -56,6 +56,12 @@ export function callsOf(blocks: readonly ReplyBlock[]): Call[] {
   return blocks.filter((block) => block.type === 'call');
 }
 
+/** Why a reply ended, in the words of Anthropic's API. */
+export function stopReasonOf({ stop, blocks }: Reply): string {
+  if (stop !== 'end') return stop === 'cut' ? 'max_tokens' : 'pause_turn';
+  return callsOf(blocks).length ? 'tool_use' : 'end_turn';
+}
+
 export function promptTokens(usage: Usage): number {
   return usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
 }

@@ -14,6 +14,7 @@ import type {
 } from './events.ts';
 import type { TaskId } from './ids.ts';
 import { applyToInputs, type InputRecord } from './input-coverage.ts';
+import { applyToModelUse, emptyModelUse, type ModelUse } from './model-use.ts';
 import { applyToReportCalls, type ReportCalls } from './rejected-reports.ts';
 import type { Reply, Usage } from './reply.ts';
 import type { Ending } from './status.ts';
@@ -45,6 +46,7 @@ export interface Run {
   /** Replies to the main agent. */
   turns: number;
   usage: Usage;
+  modelUse: ModelUse;
   /** Null once a reply has no price. */
   costUsd: number | null;
   /** The cost of the replies that have a price, which a budget still holds when a fallback has none. */
@@ -82,6 +84,7 @@ export function emptyRun(startedAt: number): Run {
     steps: 0,
     turns: 0,
     usage: { input_tokens: 0, output_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0 },
+    modelUse: emptyModelUse(),
     costUsd: 0,
     pricedUsd: 0,
     assumedUsd: 0,
@@ -151,6 +154,7 @@ export function applyEvent(run: Run, event: Event): void {
     case 'reply':
       if (event.agent === 'main') run.turns++;
       addCost(run, event);
+      applyToModelUse(run.modelUse, event);
       break;
     case 'call_refused':
       run.refusals.push({ ...event, step });

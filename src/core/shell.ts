@@ -12,6 +12,18 @@ export interface CommandResult {
   output: string;
 }
 
+/** Runs a program of the runner's own with `input` as its stdin, as a task that the agent does not see. */
+export type RunProgram = (
+  argv: string[],
+  options: { cwd: string; env: Record<string, string>; input: string; timeoutMs: number; signal: AbortSignal },
+) => Promise<ProgramResult>;
+
+/** Its output is whole, and not masked. */
+export interface ProgramResult extends Omit<CommandResult, 'output'> {
+  stdout: string;
+  stderr: string;
+}
+
 /** The text as one word of a shell command. */
 export function shellWord(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import * as v from 'valibot';
-import type { RunContext } from '../agent/capability.ts';
+import type { Role, RunContext } from '../agent/capability.ts';
 import { defineTool } from '../core/define-tool.ts';
 import { ToolError } from '../core/errors.ts';
 import type { Tool } from '../core/tool.ts';
@@ -10,13 +10,19 @@ import { runHelper } from './helper-work.ts';
 
 const NEVER_STARTED: TaskResult = { state: 'stopped', exit_code: null, output: 'It had not started yet.' };
 
-export function createAgentTool(context: RunContext, wait: HelperWait): Tool {
+const JOB = { description: v.string(), prompt: v.string() };
+const WITH_NAME = { ...JOB, subagent_type: v.optional(v.string()) };
+/** Claude Code's own helpers, for which the plain one stands in. */
+const BUILT_IN = /^(general([- ]purpose)?|explore|plan|claude|default)$/i;
+
+/** `hasNamed` says whether the project has named helpers. */
+export function createAgentTool(context: RunContext, wait: HelperWait, hasNamed: boolean): Tool {
   const { tasks } = context;
   const { maxHelpers } = context.settings;
   const limit = pLimit(maxHelpers);
 
   /** A helper that is stopped in the queue ends at once, and later passes up its place. */
-  const enqueue = (task: Task, prompt: string): Promise<TaskResult> =>
+  const enqueue = (task: Task, prompt: string, role?: Role): Promise<TaskResult> =>
     new Promise((resolve, reject) => {
       const leaveQueue = (): void => resolve(NEVER_STARTED);
       task.signal.addEventListener('abort', leaveQueue);
@@ -24,7 +30,7 @@ export function createAgentTool(context: RunContext, wait: HelperWait): Tool {
         if (task.signal.aborted) return;
         task.signal.removeEventListener('abort', leaveQueue);
         task.setState('running');
-        resolve(await runHelper(task, prompt, context));
+        resolve(await runHelper(task, prompt, context, role));
       }).catch(reject);
     });
 
@@ -34,14 +40,18 @@ export function createAgentTool(context: RunContext, wait: HelperWait): Tool {
       'Starts a helper agent in the background and returns its task ID at once. It has your tools and folder, but ' +
       'sees only `prompt`: put the whole job there. `description` is a few words. Its answer comes as a notice. ' +
       'Use helpers for independent parts of a large job, and keep them off the same files.',
-    input: { description: v.string(), prompt: v.string() },
-    run({ description, prompt }, { agent, callId }) {
+    input: (hasNamed ? WITH_NAME : JOB) as typeof WITH_NAME,
+    async run({ description, prompt, subagent_type: name }, { agent, callId }) {
+      const role = name ? await context.roles().named(name) : undefined;
+      if (name && !role && !BUILT_IN.test(name)) {
+        throw new ToolError(`Not started: no helper is named ${name}. Give a listed name, or none.`);
+      }
       if (!prompt.trim()) throw new ToolError('Not started: prompt is empty.');
       if (wait.hasExpired) throw new ToolError('Not started: the wait for helpers has run out. Do the work yourself.');
       const state = tasks.live('helper').length < maxHelpers ? 'running' : 'queued';
       const task = tasks.start(
         { kind: 'helper', title: description, owner: agent, call_id: callId, state, started_as: 'background' },
-        (self) => enqueue(self, prompt),
+        (self) => enqueue(self, prompt, role),
       );
       const verb = state === 'queued' ? 'Queued' : 'Started';
       return { text: `${verb} helper ${task.id}. Its answer will come as a notice.\nLog: ${task.log}` };

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { Agent } from '../agent/agent.ts';
-import type { RunContext } from '../agent/capability.ts';
+import type { Role, RunContext } from '../agent/capability.ts';
 import { Conversation } from '../agent/conversation.ts';
 import { messageOf } from '../core/errors.ts';
 import type { OutcomeReported } from '../core/events.ts';
@@ -13,9 +13,9 @@ import { toLogEntry } from './helper-log.ts';
 const PARTIAL_WORK = { whole: 10_000, head: 0, tail: 10_000 };
 
 /** The work of a helper's task: an agent with a fresh conversation. */
-export async function runHelper(task: Task, prompt: string, engine: RunContext): Promise<TaskResult> {
+export async function runHelper(task: Task, prompt: string, engine: RunContext, role?: Role): Promise<TaskResult> {
   const { run } = engine;
-  const { system, tools } = engine.roles().helper;
+  const { system, tools } = role ?? engine.roles().helper;
   const conversation = new Conversation();
   const write = (entry: string): void => {
     fs.appendFileSync(task.log, `${entry}\n\n`);

@@ -10,7 +10,7 @@ import { remark } from './entries.ts';
 import type { Key } from './keyboard.ts';
 import type { Questions } from './questions.ts';
 import type { Scrollback } from './scrollback.ts';
-import { completeCommand, HELP, parseCommand } from './slash-commands.ts';
+import { completeCommand, HELP, isOwnCommand, parseCommand } from './slash-commands.ts';
 import { moved, type TaskBrowser } from './task-browser.ts';
 import type { Turns } from './turns.ts';
 
@@ -101,7 +101,8 @@ export class Controls {
     else if (!draft.continueLine()) {
       const message = draft.take();
       const command = parseCommand(message);
-      if (command) this.#runCommand(command.name, command.argument);
+      const isSkill = command && !isOwnCommand(command.name) && this.parts.session.project.skills?.find(command.name);
+      if (command && !isSkill) this.#runCommand(command.name, command.argument);
       else if (message.trim()) turns.send(message.trim());
     }
   }

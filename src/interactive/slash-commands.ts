@@ -26,6 +26,8 @@ export function parseCommand(message: string): { name: string; argument: string 
   return name === undefined ? undefined : { name, argument };
 }
 
+export const isOwnCommand = (name: string): boolean => name in SLASH_COMMANDS;
+
 export function commandsStartingWith(text: string): [string, string][] {
   return text.startsWith('/') ? Object.entries(SLASH_COMMANDS).filter(([name]) => name.startsWith(text)) : [];
 }

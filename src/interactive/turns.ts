@@ -1,6 +1,8 @@
 import { RunError, Stopped, stopCauseOf } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
+import { expandPrompt } from '../project/open-project.ts';
 import type { Session } from '../session/session.ts';
+import { review } from '../session/settle.ts';
 
 /** Starts the main agent's turns, one at a time: for a person's prompt, or for a notice that is due. */
 export class Turns {
@@ -71,12 +73,22 @@ export class Turns {
     this.#onChange();
   }
 
-  async #take(prompt: string | undefined, signal: AbortSignal): Promise<void> {
+  /** Works until no Stop hook sends the agent back. */
+  async #answer(signal: AbortSignal, hasAnswer: boolean): Promise<void> {
     const { main, emit } = this.#session;
+    const text = await main.work(signal, { hasAnswer });
+    if (text.trim()) emit({ type: 'answer', text });
+    const feedback = await review(this.#session, signal);
+    if (feedback === undefined) return;
+    main.tell('guidance', feedback);
+    await this.#answer(signal, false);
+  }
+
+  async #take(prompt: string | undefined, signal: AbortSignal): Promise<void> {
+    const { main, emit, project } = this.#session;
     try {
-      if (prompt !== undefined) main.tell('prompt', prompt);
-      const text = await main.work(signal, { hasAnswer: prompt === undefined });
-      if (text.trim()) emit({ type: 'answer', text });
+      if (prompt !== undefined) main.tell('prompt', await expandPrompt(project, prompt, this.#session));
+      await this.#answer(signal, prompt === undefined);
     } catch (error) {
       if (signal.aborted) {
         if (stopCauseOf(signal) === 'user') emit({ type: 'note', level: 'info', text: 'Interrupted.' });

@@ -29,7 +29,7 @@ export async function run(options: RunOptions): Promise<RunResult> {
   // The lines hold parts of the conversation, which the caller must not be able to change.
   const tell: NonNullable<typeof onEvent> = (line) => onEvent?.(structuredClone(line));
   const front: FrontEnd = {
-    listener: (event, soFar): void => toStreamLines(event, soFar).forEach(tell),
+    listener: (event, soFar): void => toStreamLines(event, soFar, rest.includePartialMessages).forEach(tell),
     openStdin: async () => (input === undefined ? undefined : [Buffer.from(input)]),
   };
   let ended: Run;

@@ -32,7 +32,7 @@ type Given<Row> = Row extends { list: string } ? Single<Row> | readonly Single<R
 type Flags = { [Key in keyof Table as IsOffered<Table[Key]> extends true ? Key : never]?: Given<Table[Key]> };
 
 /** Print mode's flags in camelCase, and what a process would supply. */
-export interface RunOptions extends Omit<Flags, 'jsonSchema'> {
+export interface RunOptions extends Omit<Flags, 'jsonSchema' | 'settings' | 'agents'> {
   prompt?: string;
   /** Data for the job, as if it were piped in. */
   input?: string;
@@ -42,6 +42,9 @@ export interface RunOptions extends Omit<Flags, 'jsonSchema'> {
   env?: Record<string, string | undefined>;
   /** A schema, its JSON or its file. */
   jsonSchema?: string | object;
+  /** Each of these is an object, its JSON or its file. */
+  settings?: string | object;
+  agents?: string | object;
   /** Ends the run as `interrupted`. */
   signal?: AbortSignal;
   /** Gets each line of `stream-json`, and the result last. If it throws, the run ends as an `internal_error`. */

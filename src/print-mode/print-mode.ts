@@ -19,7 +19,7 @@ const FLUSH_MS = 2000;
 
 async function connect(settings: Settings, ending: AbortSignal, batch: BatchLink | undefined): Promise<FrontEnd> {
   const progress = createProgress(settings);
-  const stdout = new Stdout(settings.outputFormat);
+  const stdout = new Stdout(settings.outputFormat, settings.includePartialMessages);
   settings.origin = batch?.origin;
   return {
     sharedLimit: batch?.checkBudget,

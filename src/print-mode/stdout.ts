@@ -10,16 +10,19 @@ import { defuse, safeJson } from '../text/defuse.ts';
 /** Stdout carries the answer, in the format that was asked for, and nothing else. */
 export class Stdout {
   readonly #format: Settings['outputFormat'];
+  readonly #hasPartials: boolean;
   #written: Promise<void> = Promise.resolve();
   #failure: unknown;
 
-  constructor(format: Settings['outputFormat']) {
+  constructor(format: Settings['outputFormat'], hasPartials = false) {
+    this.#hasPartials = hasPartials;
     this.#format = format;
     process.stdout.on('error', (error) => this.#fail(error));
   }
 
   onEvent(event: Event, run: Run): void {
-    if (this.#format === 'stream-json') for (const line of toStreamLines(event, run)) this.#write(safeJson(line));
+    if (this.#format === 'stream-json')
+      for (const line of toStreamLines(event, run, this.#hasPartials)) this.#write(safeJson(line));
   }
 
   /** Resolves once the reader has all of it, or has gone away. Rejects where it was lost, as on a full disk. */

@@ -1,7 +1,8 @@
 import type { ReviewedChange } from '../core/coverage.ts';
 import { type Finding, FORMAT_VERSION, type StartedAs, type TaskKind, type TaskState } from '../core/events.ts';
 import type { TaskId } from '../core/ids.ts';
-import { assuranceOf, outcome } from '../core/outcome.ts';
+import type { ModelUsage } from '../core/model-use.ts';
+import { assuranceOf, hasFinished, outcome } from '../core/outcome.ts';
 import type { Usage } from '../core/reply.ts';
 import { type Run, taskDuration } from '../core/run.ts';
 import { type Ending, exitCode, type Status } from '../core/status.ts';
@@ -23,12 +24,16 @@ export interface RunResult {
   subtype: 'success' | 'error_max_turns' | 'error_max_budget_usd' | 'error_during_execution';
   is_error: boolean;
   result: string;
-  /** Null, as is `workspace`, where the run never started. */
+  /** Null, as are `uuid` and `workspace`, where the run never started. */
   session_id: string | null;
   num_turns: number;
   duration_ms: number;
+  duration_api_ms: number;
   total_cost_usd: number | null;
   usage: Usage;
+  modelUsage: Record<string, ModelUsage>;
+  stop_reason: string | null;
+  uuid: string | null;
   permission_denials: { tool_name: string; tool_use_id: string; tool_input: unknown; rule: string }[];
   structured_output?: unknown;
   format_version: number;
@@ -61,6 +66,14 @@ export function roundCost(usd: number | null): number | null {
   return usd === null ? null : Number(usd.toFixed(10));
 }
 
+/** The ID of a run's result or of one line of its stream. It is made from the record, so a stored run gives the same again. */
+export function uuidOf({ start, startedAt }: Run, serial: number): string {
+  const session = start?.session_id ?? '00000000-0000-4000-8000';
+  const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, '0').slice(-digits);
+  const first = (Number.parseInt(session.slice(0, 8), 16) ^ serial) >>> 0;
+  return `${hex(first, 8)}${session.slice(8, 23)}-${hex(startedAt, 12)}`;
+}
+
 export function answerOf(run: Run): string {
   return run.structured ? JSON.stringify(run.structured.value) : run.answer;
 }
@@ -75,8 +88,15 @@ export function toResult(run: Run): RunResult {
     session_id: run.start?.session_id ?? null,
     num_turns: run.turns,
     duration_ms: runDuration(run),
+    duration_api_ms: run.modelUse.durationMs,
     total_cost_usd: roundCost(run.costUsd),
     usage: { ...run.usage },
+    modelUsage: Object.fromEntries(
+      [...run.modelUse.byModel].map(([id, used]) => [id, { ...used, costUSD: roundCost(used.costUSD) }]),
+    ),
+    // An agent here ends with a call of ReportOutcome, which to a script is the end of its turn.
+    stop_reason: hasFinished(run) ? 'end_turn' : run.modelUse.stopReason,
+    uuid: run.start ? uuidOf(run, 0) : null,
     permission_denials: run.refusals.map(({ tool, call_id, input, rule }) => ({
       tool_name: tool,
       tool_use_id: call_id,

@@ -1,7 +1,9 @@
-import type { Event, Replied } from '../core/events.ts';
+import type { Event, RunStarted } from '../core/events.ts';
 import type { AgentId, TaskId } from '../core/ids.ts';
-import { callsOf, type ReplyBlock } from '../core/reply.ts';
+import { type ReplyBlock, stopReasonOf } from '../core/reply.ts';
 import type { Run } from '../core/run.ts';
+import { uuidOf } from './result.ts';
+import { toStreamEvents } from './stream-events.ts';
 import { inputOf } from './wording.ts';
 
 function toContent(block: ReplyBlock): object[] {
@@ -9,20 +11,40 @@ function toContent(block: ReplyBlock): object[] {
   return block.type === 'text' && block.text ? [{ type: 'text', text: block.text }] : [];
 }
 
-function stopReason({ stop, blocks }: Replied): string {
-  if (stop !== 'end') return stop === 'cut' ? 'max_tokens' : 'pause_turn';
-  return callsOf(blocks).length ? 'tool_use' : 'end_turn';
-}
-
 /** One line of `--output-format stream-json`. docs/reports.md lists the fields of each. */
 export interface StreamLine {
-  type: 'system' | 'assistant' | 'user';
-  subtype?: 'init' | 'task' | 'check' | 'finding' | 'warning';
+  type: 'system' | 'assistant' | 'user' | 'stream_event';
+  subtype?: 'hook_response' | 'init' | 'task' | 'check' | 'finding' | 'warning';
   [field: string]: unknown;
 }
 
+/** Room for the lines of one event, in the serial numbers from which their IDs are made. */
+const MOST_LINES = 1024;
+
+function initLine({ session_id, model, tools, cwd, permission_mode, offers }: RunStarted): StreamLine {
+  const servers = new Set(tools.flatMap((tool) => /^mcp__(.+?)__/.exec(tool)?.[1] ?? []));
+  return {
+    ...{ type: 'system', subtype: 'init', session_id, model, tools, cwd, permissionMode: permission_mode },
+    mcp_servers: [...servers].map((name) => ({ name, status: 'connected' })),
+    ...(offers ?? { skills: [], slash_commands: [], agents: [] }),
+  };
+}
+
 /** The lines of `--output-format stream-json` for an event that `run` already holds. The result line is not among them. */
-export function toStreamLines(event: Event, run: Run): StreamLine[] {
+export function toStreamLines(event: Event, run: Run, hasPartials = false): StreamLine[] {
+  const lines = linesOf(event, run);
+  const { message, session_id, parent_tool_use_id } = lines[0] ?? { type: 'system' };
+  if (hasPartials && event.type === 'reply' && message) {
+    const events = toStreamEvents(event, message as { stop_reason: string });
+    lines.unshift(
+      ...events.map((each): StreamLine => ({ type: 'stream_event', event: each, session_id, parent_tool_use_id })),
+    );
+  }
+  const timestamp = new Date(event.at).toISOString();
+  return lines.map((line, at) => ({ ...line, uuid: uuidOf(run, run.steps * MOST_LINES + at), timestamp }));
+}
+
+function linesOf(event: Event, run: Run): StreamLine[] {
   const session_id = run.start?.session_id;
   const parentOf = (agent: AgentId): string | null => run.tasks.get(agent as TaskId)?.call_id ?? null;
   const turn = (role: 'assistant' | 'user', agent: AgentId, message: object): StreamLine[] => [
@@ -32,13 +54,14 @@ export function toStreamLines(event: Event, run: Run): StreamLine[] {
   if ('agent' in event && event.agent.startsWith('judge-')) return [];
   switch (event.type) {
     case 'run_started':
-      return [{ type: 'system', subtype: 'init', session_id, model: event.model, tools: event.tools, cwd: event.cwd }];
+      return [initLine(event)];
     case 'reply':
       return turn('assistant', event.agent, {
+        id: `msg_${uuidOf(run, run.steps * MOST_LINES)}`,
         type: 'message',
         model: event.model,
         content: event.blocks.flatMap(toContent),
-        stop_reason: stopReason(event),
+        stop_reason: stopReasonOf(event),
         usage: event.usage,
       });
     case 'tool_result':
@@ -62,6 +85,12 @@ export function toStreamLines(event: Event, run: Run): StreamLine[] {
       return [
         { type: 'system', subtype: 'check', session_id, name: event.name, passed: event.passed, reason: event.reason },
       ];
+    case 'hook': {
+      const { event: hook_event, command: hook_name, outcome, exit_code, output } = event;
+      return [
+        { type: 'system', subtype: 'hook_response', session_id, hook_event, hook_name, outcome, exit_code, output },
+      ];
+    }
     case 'finding':
       return [{ type: 'system', subtype: 'finding', session_id, finding: event.finding }];
     case 'note':

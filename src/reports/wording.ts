@@ -1,6 +1,7 @@
 // The words that every report shares, so that none tells the story differently.
 
 import { type CallRefused, type Checked, type Finding, SEVERITIES, type StopCause } from '../core/events.ts';
+import type { HookRan } from '../core/hook-ran.ts';
 import { parseObject } from '../core/json.ts';
 import { looseEnds } from '../core/loose-ends.ts';
 import { isUnresolved, outcome, shortfalls } from '../core/outcome.ts';
@@ -67,6 +68,10 @@ export function checkTone({ passed }: Checked): Tone {
 }
 
 /** Undefined for a line of context. */
+export function hookTone({ outcome }: HookRan): Tone {
+  return ({ passed: 'good', blocked: 'warn', failed: 'bad' } as const)[outcome];
+}
+
 export function diffTone(line: string): Tone | undefined {
   if (/^(diff |index |@@|(---|\+\+\+) ("?[ab]\/|\/dev\/null))/.test(line)) return 'plain';
   if (line.startsWith('+')) return 'good';
@@ -103,6 +108,7 @@ export function describeRefusal({ tool, input, cause, rule }: CallRefused): stri
     rule: `the rule ${rule} denies it`,
     protected: 'the path is protected',
     mask: 'it holds a masked secret',
+    hook: `the hook "${rule}" did not let it pass`,
   }[cause];
   return `Refused "${describeCall(tool, input)}": ${why ?? rule}`;
 }

@@ -6,9 +6,10 @@ import { openSecondOpinion } from '../checks/second-opinion.ts';
 import type { Tool } from '../core/tool.ts';
 import { createFileTools } from '../files/file-tools.ts';
 import { guardWrites } from '../files/guard-writes.ts';
-import { readInstructions } from '../git/instructions.ts';
 import { createAgentTool } from '../helpers/agent-tool.ts';
 import type { HelperWait } from '../helpers/helper-wait.ts';
+import { openProject } from '../project/open-project.ts';
+import type { Project } from '../project/project.ts';
 import { createBashTool } from '../shell/bash-tool.ts';
 import type { ShellRunner } from '../shell/shell-runner.ts';
 import { createTaskTools } from '../tasks/task-tools.ts';
@@ -19,12 +20,13 @@ interface Parts {
   wait: HelperWait;
   mcp: Mcp | undefined;
   customTools: Tool[];
+  project: Project;
 }
 
 export async function openCapabilities(context: RunContext, parts: Parts): Promise<Capability[]> {
-  const { settings, tasks, mask, model, mayRead, spawn, git } = context;
+  const { settings, tasks, mask, model, mayRead, spawn } = context;
   const { cwd, env, commandTimeout } = settings;
-  const { shell, wait, mcp, customTools } = parts;
+  const { shell, wait, mcp, customTools, project } = parts;
   return [
     { tools: [createBashTool({ shell, tasks, mask, timeoutMs: commandTimeout })] },
     { tools: createTaskTools({ tasks, mask, commandTimeoutMs: commandTimeout, countWait: wait.count }) },
@@ -33,10 +35,12 @@ export async function openCapabilities(context: RunContext, parts: Parts): Promi
     },
     { tools: await mcp?.start(context) },
     { tools: customTools },
-    { mainTools: [createAgentTool(context, wait)] },
+    { mainTools: [createAgentTool(context, wait, project.helpers.length > 0)] },
     openOutcome(context),
+    // Before the checks, which then see what a Stop hook has changed.
+    settings.hooks.length > 0 ? await (await import('../hooks/hooks.ts')).openHooks(context) : {},
     await openChecks(context),
-    { prompt: await readInstructions(settings, git, context.warn) },
+    openProject(project, context),
     openSecondOpinion(context),
   ];
 }

@@ -12,10 +12,11 @@ import type { Tool } from '../core/tool.ts';
 import { VERSION } from '../core/version.ts';
 import { HelperWait } from '../helpers/helper-wait.ts';
 import { openModel } from '../models/open-model.ts';
+import { loadProject, offersOf } from '../project/project.ts';
 import { recordSecretHashes } from '../reports/stored/secret-hashes.ts';
 import { createApprovals } from '../safety/approvals.ts';
 import { findSecrets, NEAREST_FOLDERS } from '../safety/secrets.ts';
-import type { Settings } from '../settings/settings.ts';
+import { permissionModeOf, type Settings } from '../settings/settings.ts';
 import { TaskTable } from '../tasks/task-table.ts';
 import { giveUpLogSpace } from '../workspace/log-space.ts';
 import { openTranscript } from '../workspace/transcript.ts';
@@ -23,8 +24,9 @@ import { logFile, TASKS_FOLDER, type Workspace } from '../workspace/workspace.ts
 import { openCapabilities } from './capabilities.ts';
 import { setAsideEarlierPatch } from './earlier-patch.ts';
 import { EventStream, type Listener } from './event-stream.ts';
-import { openProcesses } from './processes.ts';
+import { openContainment, openProcesses } from './processes.ts';
 import { readPast, removeOldReports } from './resume.ts';
+import { castRoles } from './roles.ts';
 import type { Session } from './session.ts';
 import { writeSystemPrompts } from './system-prompt.ts';
 import { fillToolbox } from './toolbox.ts';
@@ -55,8 +57,11 @@ export interface SessionSetup {
 
 /** Wires model, tools, tasks and workspace together. Bad settings throw before anything is recorded. */
 export async function openSession(setup: SessionSetup): Promise<Session> {
-  const { settings, ending, work: signal, cleanup, ask, onText, customTools = [] } = setup;
+  const { ending, work: signal, cleanup, ask, onText, customTools = [] } = setup;
   const { id, folder: workspace } = setup.workspace;
+  const { containment, git } = openContainment(setup.settings, workspace, cleanup);
+  const project = await loadProject(setup.settings, git, id);
+  const { settings } = project;
   const isUnattended = ask === undefined;
   const onFailure = (error: unknown): void => {
     if (isDiskFull(error)) giveUpLogSpace(workspace);
@@ -70,8 +75,8 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   const note = (level: Note['level'], text: string): void => void emit({ type: 'note', level, text });
   const warn = (text: string): void => note('warning', text);
   settings.warnings.forEach(warn);
-  const processes = await openProcesses({ settings, workspace, secrets, warn, onFailure, cleanup });
-  const { containment, shell, git, launch, runCommand, atClose } = processes;
+  const processes = await openProcesses({ settings, containment, workspace, secrets, warn, onFailure, cleanup });
+  const { shell, launch, runCommand, runProgram, atClose } = processes;
   const { spawn } = containment;
 
   const past = readPast(workspace);
@@ -89,7 +94,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   warnOfCap(model);
   const context: RunContext = {
     ...{ settings, workspace, run, signal, isUnattended, model, emit, mask, tasks, warn, follow },
-    ...{ spawn, launch, git, runCommand, atClose },
+    ...{ spawn, launch, git, runCommand, runProgram, atClose },
     beforeChange: changes.beforeChange,
     checkLimits: (turns) => setup.sharedLimit?.(turns) ?? ownLimit(turns),
     async openModel(name: string): Promise<Model> {
@@ -108,18 +113,21 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
     roles: () => roles,
   };
 
-  const capabilities = await openCapabilities(context, { shell, wait, mcp, customTools });
+  const capabilities = await openCapabilities(context, { shell, wait, mcp, customTools, project });
   if (setup.openOwn) capabilities.unshift(setup.openOwn(context));
   const toolbox = fillToolbox(capabilities, context);
   const isProtected = (file: string): boolean => capabilities.some((each) => each.isProtected?.(file));
   const approvals = await createApprovals(settings, { workspace, git, toolNames: toolbox.names, warn, isProtected });
   const gate = createGate({ approvals, tasks, emit, ask });
   const system = await writeSystemPrompts(context, approvals.briefing(), capabilities);
-  const roles = {
-    main: { system: system.main, tools: toolbox.main },
-    helper: { system: system.helper, tools: toolbox.helper },
-  };
-  if (setup.hasCutInput && !canReadFiles(toolbox.main)) {
+  const roles = await castRoles(
+    {
+      main: { system: system.main, tools: toolbox.main },
+      helper: { system: system.helper, tools: toolbox.helper },
+    },
+    project,
+  );
+  if (setup.hasCutInput && !canReadFiles(roles.main.tools)) {
     throw new UsageError(`The input is too large to be shown whole, and ${NO_READER}`);
   }
 
@@ -142,12 +150,15 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
     pid: process.pid,
     model: model.name,
     mode: settings.mode,
-    tools: toolbox.main.map(({ spec }) => spec.name),
+    tools: roles.main.tools.map(({ spec }) => spec.name),
     interactive: !isUnattended,
     auto_continue: settings.backgroundAutoContinue,
     needs_outcome: isUnattended && model.recording?.needsOutcome !== false,
     fail_on: settings.failOn,
     replay_of: settings.replay,
+    resumable: settings.sessionPersistence === false ? false : undefined,
+    permission_mode: permissionModeOf(settings),
+    offers: offersOf(project),
   });
   const { conversation, lostTasks } = past;
   follow('main', (event) => conversation.apply(event));
@@ -158,5 +169,5 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
       `[These tasks stopped with the earlier run: ${[...lostTasks].join(', ')}. Logs: ${workspace}/${TASKS_FOLDER} ]`,
     );
   }
-  return { ...context, main, wait, approvals, capabilities, changes, processes };
+  return { ...context, main, wait, approvals, capabilities, changes, processes, project };
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Cleanup } from '../core/cleanup.ts';
-import type { RunCommand } from '../core/shell.ts';
+import type { RunCommand, RunProgram } from '../core/shell.ts';
 import type { Spawn } from '../core/spawn.ts';
 import { createGit, type Git } from '../git/git.ts';
 import { Containment } from '../processes/containment.ts';
@@ -12,6 +12,7 @@ import { firstUnused, logFile } from '../workspace/workspace.ts';
 
 export interface ProcessesSetup {
   settings: Settings;
+  containment: Containment;
   workspace: string;
   secrets: Secrets;
   cleanup: Cleanup;
@@ -23,8 +24,8 @@ export interface ProcessesSetup {
 export interface Processes {
   containment: Containment;
   shell: ShellRunner;
-  git: Git;
   runCommand: RunCommand;
+  runProgram: RunProgram;
   /** Starts a program under a command's limits: in the sandbox, and with `env` on top of a command's variables. */
   launch: Spawn;
   /** Adds work that goes on beside the last sweep. */
@@ -34,16 +35,26 @@ export interface Processes {
   close(): Promise<void>;
 }
 
+/** Comes first, since the project's denials may be in a commit, and they shape the sandbox. */
+export function openContainment(
+  { env }: Settings,
+  workspace: string,
+  cleanup: Cleanup,
+): { containment: Containment; git: Git } {
+  const containment = new Containment(env, path.join(workspace, `scratch-${process.pid}`));
+  cleanup.add(() => containment.close());
+  return { containment, git: createGit(env, containment.spawnOwn) };
+}
+
 export async function openProcesses({
   settings,
+  containment,
   workspace,
   secrets,
   warn,
   onFailure,
   cleanup,
 }: ProcessesSetup): Promise<Processes> {
-  const containment = new Containment(settings.env, path.join(workspace, `scratch-${process.pid}`));
-  cleanup.add(() => containment.close());
   const sandbox = settings.sandbox
     ? await (await import('../processes/sandbox.ts')).openSandbox(settings, { workspace, spawn: containment.spawn })
     : undefined;
@@ -61,8 +72,9 @@ export async function openProcesses({
   const processes: Processes = {
     containment,
     shell,
-    git: createGit(settings.env, containment.spawnOwn),
     runCommand: createRunCommand({ shell, mask: secrets.mask }, nextCheckLog),
+    runProgram: async (argv, options) =>
+      (await import('../shell/own-programs.ts')).createRunProgram(processes.launch, nextCheckLog)(argv, options),
     launch: (argv, options) =>
       containment.spawn(sandbox?.wrap(argv) ?? argv, {
         ...options,

@@ -40,7 +40,7 @@ export interface Past {
 /** A session that was left before its first message holds nothing to carry on. */
 function isConversationIn(folder: string, cwd: string, onBadLine: () => void): boolean {
   for (const event of readTranscript(folder, onBadLine)) {
-    if (event.type === 'run_started' && event.cwd !== cwd) return false;
+    if (event.type === 'run_started' && (event.cwd !== cwd || event.resumable === false)) return false;
     if (event.type === 'message') return true;
   }
   return false;
@@ -74,6 +74,14 @@ function latestIn(home: string, cwd: string, warn: Warn): string {
   throw new UsageError(`--continue found no earlier run in ${cwd}. Leave it out, or name a run with --resume.`);
 }
 
+function checkResumable(folder: string, { sessionId }: Settings): void {
+  if (sessionId) throw new UsageError('--session-id names a new run. Leave it out with --resume or --continue.');
+  const [first] = readTranscript(folder, () => {});
+  if (first?.type === 'run_started' && first.resumable === false) {
+    throw new UsageError(`The run ${first.session_id} had --no-session-persistence, so it cannot be carried on.`);
+  }
+}
+
 function copyRecord(from: string, to: string): void {
   for (const name of [TRANSCRIPT_FILE, TASKS_FOLDER]) {
     const source = path.join(from, name);
@@ -89,6 +97,7 @@ export async function chooseWorkspace(settings: Settings, cleanup: Cleanup, warn
     ? findRun(settings, settings.resume)
     : settings.continue && latestIn(home, settings.cwd, warn);
   if (earlier) checkHistory(earlier, warn);
+  if (earlier) checkResumable(earlier, settings);
   if (earlier && path.dirname(earlier) === workspacesFolder(home)) {
     const id = path.basename(earlier);
     if (isLive(foldRun(readTranscript(earlier)), earlier)) {
@@ -98,7 +107,7 @@ export async function chooseWorkspace(settings: Settings, cleanup: Cleanup, warn
     cleanup.add(await (await import('../workspace/lock.ts')).takeLock(settings, `workspace ${id}`));
     return { id, folder: earlier, isNew: false };
   }
-  const workspace = createWorkspace(home);
+  const workspace = createWorkspace(home, settings.sessionId);
   if (earlier) copyRecord(earlier, workspace.folder);
   return { ...workspace, isNew: true };
 }

@@ -7,6 +7,7 @@ import { emptyRun, type Run } from '../core/run.ts';
 import { startTimer, waitFor } from '../core/time.ts';
 import type { Tool } from '../core/tool.ts';
 import { trustInCi } from '../git/foreign-checkout.ts';
+import { expandPrompt } from '../project/open-project.ts';
 import { preloadReports } from '../reports/write-reports.ts';
 import { type Host, loadSettings, type RawOptions, type Settings } from '../settings/settings.ts';
 import type { Chunks } from '../text/decode.ts';
@@ -82,6 +83,7 @@ function start(
     const parts = { startedAt, ending, cleanup, listener, customTools, hasCutInput, sharedLimit };
     const session = await openSession({ settings, workspace, work: deadline.work, openOwn: plan?.open, ...parts });
     if (job.data.length > 0 || session.capabilities.some(({ input }) => input)) await session.refreshSecrets();
+    job.prompt = await expandPrompt(session.project, job.prompt, session);
     for (const { kind, text, ...input } of toMessages(job, session.mask)) session.main.tell(kind, text, input);
     for (const { input } of session.capabilities) if (input) session.main.tell('input', input);
     return session;

@@ -4,6 +4,7 @@ import type { ChangeTracker } from '../checks/changes.ts';
 import { endingOf } from '../core/errors.ts';
 import { waitFor } from '../core/time.ts';
 import type { HelperWait } from '../helpers/helper-wait.ts';
+import type { Project } from '../project/project.ts';
 import { prepareExport, writeReports } from '../reports/write-reports.ts';
 import type { Approvals } from '../safety/approvals.ts';
 import { withLastChance } from './last-chance.ts';
@@ -20,6 +21,7 @@ export interface Session extends RunContext {
   capabilities: Capability[];
   changes: ChangeTracker;
   processes: Processes;
+  project: Project;
 }
 
 export function recordFault({ emit, run }: Session, error: unknown): void {

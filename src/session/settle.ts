@@ -53,9 +53,9 @@ async function conclude(session: Session, signal: AbortSignal): Promise<void> {
 }
 
 /** The first feedback that a capability has on the answer. */
-async function review({ capabilities }: Session): Promise<string | undefined> {
+export async function review({ capabilities }: Session, signal: AbortSignal): Promise<string | undefined> {
   for (const each of capabilities) {
-    const feedback = await each.review?.();
+    const feedback = await each.review?.(signal);
     if (feedback !== undefined) return feedback;
   }
   return undefined;
@@ -66,7 +66,7 @@ export async function settle(session: Session, signal: AbortSignal): Promise<voi
   for (const each of session.capabilities) if ((await each.begin?.(session.main)) === false) return;
   for (;;) {
     await conclude(session, signal);
-    const feedback = await review(session);
+    const feedback = await review(session, signal);
     signal.throwIfAborted();
     if (feedback === undefined) return;
     session.main.tell('guidance', `${feedback}\n\n[${WHOLE_ANSWER}]`);

@@ -3,10 +3,25 @@ import { UsageError } from '../core/errors.ts';
 import type { Tool } from '../core/tool.ts';
 
 /** Claude Code's names for the same tools. */
-const ALIASES: Record<string, string> = { task: 'agent', killshell: 'taskstop', bashoutput: 'taskoutput' };
+const ALIASES: Record<string, string> = {
+  task: 'agent',
+  killshell: 'taskstop',
+  killbash: 'taskstop',
+  bashoutput: 'taskoutput',
+  multiedit: 'edit',
+  ls: 'glob',
+};
 
 /** The run's verdict depends on these, so --tools cannot leave them out. */
-const ALWAYS_OFFERED = ['ReportOutcome', 'ReportFinding', 'ReportFixed', 'ReadHead', 'StructuredOutput'];
+export const ALWAYS_OFFERED = ['ReportOutcome', 'ReportFinding', 'ReportFixed', 'ReadHead', 'StructuredOutput'];
+
+const keyOf = (name: string): string => String(ALIASES[name.toLowerCase()] ?? name).toLowerCase();
+
+/** mcp__SERVER and mcp__SERVER__* stand for all of that server's tools. */
+export function namesTool(word: string, name: string): boolean {
+  const key = keyOf(word);
+  return key === keyOf(name) || (key.startsWith('mcp__') && keyOf(name).startsWith(key.replace(/(__\*)?$/, '__')));
+}
 
 /** Which tools --tools leaves. One that we lack is a warning, so that a list written for another runner still works. */
 function chooseTools(
@@ -15,16 +30,11 @@ function chooseTools(
   warn: (text: string) => void,
 ): (tool: Tool) => boolean {
   const words = listed?.flatMap((text) => text.split(/[\s,]+/)).filter(Boolean);
-  const keyOf = (name: string): string => ALIASES[name.toLowerCase()] ?? name.toLowerCase();
-  const keys = words?.map(keyOf);
-  if (!keys || keys.includes('default')) return () => true;
-  // mcp__SERVER and mcp__SERVER__* stand for all of that server's tools.
-  const names = (key: string, name: string): boolean =>
-    key === keyOf(name) || (key.startsWith('mcp__') && keyOf(name).startsWith(key.replace(/(__\*)?$/, '__')));
-  for (const word of words?.filter((each) => !known.some((name) => names(keyOf(each), name))) ?? []) {
+  if (!words || words.some((word) => keyOf(word) === 'default')) return () => true;
+  for (const word of words.filter((each) => !known.some((name) => namesTool(each, name)))) {
     warn(`--tools names ${word}, which is no tool here. The tools are ${known.join(', ')}.`);
   }
-  return ({ spec }) => ALWAYS_OFFERED.includes(spec.name) || keys.some((key) => names(key, spec.name));
+  return ({ spec }) => ALWAYS_OFFERED.includes(spec.name) || words.some((word) => namesTool(word, spec.name));
 }
 
 interface Toolbox {

@@ -12,8 +12,10 @@ import {
   onOff,
   orNone,
   shard,
+  someOf,
   someText,
   tokenPrice,
+  uuid,
 } from './values.ts';
 
 export const SUBCOMMANDS = ['review', 'batch', 'inspect', 'clean', 'doctor', 'completion'] as const;
@@ -40,6 +42,7 @@ const PRINT = ['print'] as const;
 const AGENT = ['print', 'interactive'] as const;
 const ALL_RUNS = ['print', 'interactive', 'batch'] as const;
 const WITH_DOCTOR = [...ALL_RUNS, 'doctor'] as const;
+const WITH_PROJECT = [...AGENT, 'doctor'] as const;
 const REPORTING = ['print', 'batch', 'inspect'] as const;
 const FILE = filePath('FILE', 'input');
 const OUTPUT = filePath('FILE', 'output');
@@ -51,13 +54,21 @@ export const OPTIONS = {
   inputFile: { group: 'Input', kind: FILE, commands: PRINT, list: 'repeated', help: 'Give the agent a file as data, not instructions' },
   stdin: { group: 'Input', kind: onOff, commands: PRINT, help: 'Insist on input from stdin; --no-stdin skips it' },
   systemPrompt: { group: 'Input', kind: anyText('TEXT'), commands: AGENT, help: 'Replace the system prompt' },
+  systemPromptFile: { group: 'Input', kind: FILE, commands: AGENT, help: 'Replace the system prompt with a file' },
   appendSystemPrompt: { group: 'Input', kind: anyText('TEXT'), commands: AGENT, stored: true, help: 'Add to the system prompt' },
   appendSystemPromptFile: { group: 'Input', kind: FILE, commands: AGENT, help: 'Add a file to the system prompt' },
-  instructionsFrom: { group: 'Input', kind: someText('REF|none'), commands: AGENT, help: 'Read AGENTS.md from a git commit, or not at all' },
-  bare: { group: 'Input', kind: onOff, commands: AGENT, help: 'The same as --instructions-from none' },
+  instructionsFrom: { group: 'Input', kind: someText('REF|none'), commands: WITH_PROJECT, help: "Read the project's instructions, skills and deny rules from a git commit, or not at all" },
+  bare: { group: 'Input', kind: onOff, commands: WITH_PROJECT, help: 'The same as --instructions-from none' },
+  agent: { group: 'Input', kind: someText('NAME'), commands: AGENT, help: 'Make a named helper the main agent' },
+  agents: { group: 'Input', kind: someText('JSON|FILE'), commands: WITH_PROJECT, help: 'More named helpers' },
+  disableSlashCommands: { group: 'Input', kind: onOff, commands: AGENT, help: 'Load no skills and no commands' },
+  settings: { group: 'Input', kind: someText('JSON|FILE'), commands: WITH_PROJECT, help: 'Trust these settings, permissions and hooks' },
+  settingSources: { group: 'Input', kind: someOf('LIST', ['user', 'project', 'local']), commands: WITH_PROJECT, default: 'user,project,local', help: "Whose files are read: the home's, the checkout's, and its local ones" },
   dotenv: { group: 'Input', kind: FILE, commands: WITH_DOCTOR, help: 'Read variables from an env file' },
   resume: { group: 'Input', kind: someText('RUN'), commands: AGENT, short: 'r', help: 'Carry on the conversation of a run' },
   continue: { group: 'Input', kind: onOff, commands: AGENT, short: 'c', help: 'Carry on the latest conversation in this folder' },
+  sessionId: { group: 'Input', kind: uuid, commands: AGENT, help: 'The ID of the new run' },
+  sessionPersistence: { group: 'Input', kind: onOff, commands: PRINT, help: 'With --no-session-persistence, the run cannot be carried on' },
 
   model: { group: 'Model', kind: someText('PROVIDER/ID'), commands: WITH_DOCTOR, variable: 'BOLDCREATE_MODEL', stored: true, help: 'The model; by default, the everyday model of the key that is set' },
   fallbackModel: { group: 'Model', kind: someText('PROVIDER/ID'), commands: AGENT, stored: true, help: 'Takes over when the model stays unavailable, or refuses' },
@@ -71,12 +82,13 @@ export const OPTIONS = {
   disallowedTools: { group: 'Approvals', kind: anyText('RULE...'), commands: AGENT, list: 'words', stored: true, help: 'Calls that are refused in every mode' },
   tools: { group: 'Approvals', kind: anyText('NAME...'), commands: AGENT, list: 'words', help: 'Offer only these tools' },
   addDir: { group: 'Approvals', kind: filePath('DIR', 'input'), commands: AGENT, list: 'words', help: 'Treat more folders like the working folder' },
-  permissionMode: { group: 'Approvals', kind: oneOf('MODE', ['default', 'dontAsk', 'acceptEdits', 'bypassPermissions']), commands: AGENT, help: "Claude Code's modes, mapped to --mode and rules" },
+  permissionMode: { group: 'Approvals', kind: oneOf('MODE', ['default', 'manual', 'dontAsk', 'plan', 'acceptEdits', 'auto', 'bypassPermissions']), commands: AGENT, help: "Claude Code's modes, mapped to --mode and rules" },
   dangerouslySkipPermissions: { group: 'Approvals', kind: onOff, commands: AGENT, help: 'The same as --mode auto' },
   sandbox: { group: 'Approvals', kind: onOff, commands: WITH_DOCTOR, stored: true, help: 'Confine commands and file tools: no network, no writes outside the folder' },
   sandboxNetwork: { group: 'Approvals', kind: onOff, commands: AGENT, stored: true, help: 'Allow the network in the sandbox' },
   passEnv: { group: 'Approvals', kind: someText('NAME...'), commands: AGENT, list: 'words', help: 'Identity tokens that commands may have, and in the sandbox any secret variable' },
   mcpConfig: { group: 'Approvals', kind: someText('FILE...'), commands: AGENT, list: 'words', help: 'Offer the tools of the MCP servers in an mcpServers file' },
+  strictMcpConfig: { group: 'Approvals', kind: onOff, commands: AGENT, help: 'Changes nothing: only --mcp-config ever starts a server' },
 
   verify: { group: 'Checks', kind: someText('COMMAND'), commands: PRINT, list: 'repeated', help: 'Must pass after the answer; a failure goes back to the agent' },
   expect: { group: 'Checks', kind: someText('TEXT'), commands: PRINT, list: 'repeated', help: 'Must hold after the answer, as a second agent judges it' },
@@ -104,6 +116,7 @@ export const OPTIONS = {
   backgroundAutoContinue: { group: 'Limits', kind: onOff, commands: [], stored: true, default: 'true', help: 'Whether a notice starts a model turn' },
 
   outputFormat: { group: 'Output', kind: oneOf('FORMAT', ['text', 'json', 'stream-json']), commands: REPORTING, default: 'text', help: 'What goes to stdout' },
+  includePartialMessages: { group: 'Output', kind: onOff, commands: PRINT, help: "Add each reply's stream_event lines to stream-json" },
   outputDir: { group: 'Output', kind: filePath('DIR', 'output'), commands: [...ALL_RUNS, 'inspect'], help: 'Export all evidence, masked, with an HTML report' },
   junit: { group: 'Output', kind: OUTPUT, commands: [...ALL_RUNS, 'inspect'], help: 'Also write the JUnit report here' },
   sarif: { group: 'Output', kind: OUTPUT, commands: PRINT, help: 'Write findings as SARIF' },

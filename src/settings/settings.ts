@@ -4,9 +4,10 @@ import { UsageError } from '../core/errors.ts';
 import { pin } from '../disk/output-file.ts';
 import { expandHome, userHomeOf } from '../disk/real-path.ts';
 import { readEnvFile } from './env-file.ts';
+import type { Hook } from './hooks.ts';
 import { flagName, type Option, type OptionKey, type OptionValues, optionEntries } from './options.ts';
 import { readStoredSettings } from './stored-settings.ts';
-import { describeFileError } from './user-files.ts';
+import { describeFileError, readUserFile } from './user-files.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -35,6 +36,7 @@ export interface Settings extends OptionValues {
   origin?: string;
   /** Warnings on the files that were read before the start, which the run tells once it has started. */
   warnings: string[];
+  hooks: Hook[];
 }
 
 /** `source` is the flag, variable or key as the user knows it. */
@@ -60,7 +62,15 @@ function mapPermissionFlags(values: OptionValues, flags: RawOptions): void {
   const { permissionMode, dangerouslySkipPermissions } = values;
   const isBypassed = dangerouslySkipPermissions || permissionMode === 'bypassPermissions';
   if (!flags.mode && (isBypassed || permissionMode)) values.mode = isBypassed ? 'auto' : 'ask';
-  if (permissionMode === 'acceptEdits') values.allowedTools = [...(values.allowedTools ?? []), 'Edit', 'Write'];
+  // Claude Code's `auto` has a model judge each command, which is far less than our `auto` allows.
+  if (permissionMode === 'acceptEdits' || permissionMode === 'auto')
+    values.allowedTools = [...(values.allowedTools ?? []), 'Edit', 'Write'];
+}
+
+/** The mode in Claude Code's terms, as hooks and `stream-json` tell it. */
+export function permissionModeOf({ mode, permissionMode }: Settings): string {
+  if (mode === 'auto') return 'bypassPermissions';
+  return permissionMode === undefined || permissionMode === 'bypassPermissions' ? 'default' : permissionMode;
 }
 
 function findWorkingFolder(cwd: string): string {
@@ -73,7 +83,7 @@ function findWorkingFolder(cwd: string): string {
   }
 }
 
-/** Flags win over the environment, then --dotenv, then the home's .env, then its settings.json. Stored lists add up. */
+/** Flags win over the environment, then --dotenv, then the home's .env, then --settings, then the home's settings.json. Stored lists add up. */
 export async function loadSettings(flags: RawOptions, host: Host): Promise<Settings> {
   const cwd = findWorkingFolder(host.cwd);
   const dotenv = flags.dotenv?.at(-1);
@@ -87,18 +97,25 @@ export async function loadSettings(flags: RawOptions, host: Host): Promise<Setti
   if (fs.existsSync(homeEnvFile)) envFiles.push(await readEnvFile(homeEnvFile, 'The env file', warn));
   const env = mergeEnvironments([host.env, ...envFiles]);
   const storedFile = path.join(home, 'settings.json');
-  const stored = fs.existsSync(storedFile) ? await readStoredSettings(storedFile, warn) : {};
+  const readsHome = /user/i.test(flags.settingSources?.at(-1) ?? 'user') && fs.existsSync(storedFile);
+  const stored = await readStoredSettings(readsHome ? storedFile : undefined, flags.settings?.at(-1)?.trim(), cwd);
+  warnings.push(...stored.warnings);
+  if (flags.mode || flags.dangerouslySkipPermissions) delete stored.options.permissionMode;
 
   const resolve = (key: OptionKey, option: Option): unknown => {
     const variable = option.variable && env[option.variable];
     const flag = flags[key];
-    if (flag)
-      return parseOption(option, option.list ? [...(stored[key] ?? []), ...flag] : flag, `--${flagName(key)}`, cwd);
+    const { texts, source = '' } = stored.options[key] ?? {};
+    if (flag) return parseOption(option, option.list ? [...(texts ?? []), ...flag] : flag, `--${flagName(key)}`, cwd);
     if (option.variable && variable) return parseOption(option, [variable], option.variable);
-    const rest = stored[key] ?? (option.default === undefined ? undefined : [option.default]);
-    return rest && parseOption(option, rest, `"${key}" in ${storedFile}`, cwd);
+    const rest = texts ?? (option.default === undefined ? undefined : [option.default]);
+    return rest && parseOption(option, rest, source, cwd);
   };
   const values = Object.fromEntries(optionEntries.map(([key, option]) => [key, resolve(key, option)])) as OptionValues;
   mapPermissionFlags(values, flags);
-  return { ...values, cwd, userHome, home, isDefaultHome: !chosenHome, env, envFiles, warnings };
+  if (values.systemPromptFile) {
+    if (flags.systemPrompt) throw new UsageError('Give --system-prompt or --system-prompt-file, not both.');
+    values.systemPrompt = await readUserFile(values.systemPromptFile, '--system-prompt-file', warn);
+  }
+  return { ...values, cwd, userHome, home, isDefaultHome: !chosenHome, env, envFiles, warnings, hooks: stored.hooks };
 }

@@ -45,6 +45,24 @@ export function oneOf<const Choice extends string>(placeholder: string, choices:
   };
 }
 
+export const someOf = (placeholder: string, choices: string[]): Kind<string> => ({
+  placeholder,
+  expects: `some of ${choices.join(', ')}, parted by commas`,
+  parse(text): string | undefined {
+    const words = text
+      .toLowerCase()
+      .split(/[\s,]+/)
+      .filter(Boolean);
+    return words.every((word) => choices.includes(word)) ? words.join(',') : undefined;
+  },
+});
+
+export const uuid: Kind<string> = {
+  placeholder: 'UUID',
+  expects: 'a UUID, as uuidgen prints one',
+  parse: (text) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.exec(text.trim().toLowerCase())?.[0],
+};
+
 export const count: Kind<number> = {
   placeholder: 'N',
   expects: 'a whole number of 1 or more',

@@ -5,20 +5,22 @@ import { waitFor } from '../core/time.ts';
 import { TaskTable } from '../tasks/task-table.ts';
 import { type CommandDeps, startCommand } from './command-task.ts';
 
-/**
- * For the runner's own commands, such as --verify. Nothing that one starts outlives it. They are tasks in a table of
- * their own, so that the agent cannot stop them and its task numbers do not depend on them.
- */
+/** The runner's own tasks have a table each, so that the agent cannot stop them and its task numbers do not depend on them. */
+export function ownTaskTable(nameLog: () => string): TaskTable {
+  const run = emptyRun(0);
+  const emit: Emit = (body) => {
+    const event = { ...body, at: 0 };
+    applyEvent(run, event);
+    return event;
+  };
+  return new TaskTable({ emit, run, nameLog, lastNumber: 0 });
+}
+
+/** For the runner's own commands, such as --verify. Nothing that one starts outlives it. */
 export function createRunCommand(deps: Omit<CommandDeps, 'tasks'>, nameLog: () => string): RunCommand {
   return async (command, { timeoutMs, signal }) => {
-    const run = emptyRun(0);
-    const emit: Emit = (body) => {
-      const event = { ...body, at: 0 };
-      applyEvent(run, event);
-      return event;
-    };
     const { task, output } = startCommand(
-      { ...deps, tasks: new TaskTable({ emit, run, nameLog, lastNumber: 0 }) },
+      { ...deps, tasks: ownTaskTable(nameLog) },
       { command, isListed: false, isCheck: true },
       { owner: 'main', call_id: '', started_as: 'foreground' },
     );

@@ -72,10 +72,13 @@ export function isWorkspace(folder: string): boolean {
   return /[\\/]workspaces[\\/][0-9a-f-]{36}$/.test(folder);
 }
 
-export function createWorkspace(home: string): Workspace {
-  const id = crypto.randomUUID();
+export function createWorkspace(home: string, id: string = crypto.randomUUID()): Workspace {
   const folder = path.join(workspacesFolder(home), id);
-  fs.mkdirSync(path.join(folder, TASKS_FOLDER), { recursive: true, mode: 0o700 });
+  // Only the one that makes the folder is told its name, so two runs cannot share an ID.
+  if (!fs.mkdirSync(folder, { recursive: true, mode: 0o700 })) {
+    throw new UsageError(`There is a run ${id} already. Carry it on with --resume, or give another --session-id.`);
+  }
+  fs.mkdirSync(path.join(folder, TASKS_FOLDER), { mode: 0o700 });
   return { id, folder };
 }
 

@@ -21,7 +21,10 @@ test('an env file that would lose a setting names the line, and never quotes it'
 test('settings.json names what is wrong with it', async ({ place }) => {
   const read = (content) => {
     place.write('settings.json', content);
-    return readStoredSettings(place.at('settings.json')).catch(({ message }) => message);
+    return readStoredSettings(place.at('settings.json'), undefined, place.cwd).then(
+      ({ options }) => Object.fromEntries(Object.entries(options).map(([key, { texts }]) => [key, texts])),
+      ({ message }) => message,
+    );
   };
   expect(await read('')).toEqual({});
   expect(await read('{"max-turns": 3, "allowedTools": ["A"]}')).toEqual({ maxTurns: ['3'], allowedTools: ['A'] });

@@ -9,7 +9,7 @@ import { type Content, html, type Markup } from './html.ts';
 /** A longer timeline is folded into groups of this many steps, since a browser lays out nothing that is folded. */
 const GROUP_STEPS = 200;
 const TITLE_CHARACTERS = 160;
-const LEADS = { command: '$ ', helper: 'Helper: ', check: 'Check: ', call: '', said: '' };
+const LEADS = { command: '$ ', helper: 'Helper: ', check: 'Check: ', call: '', hook: 'Hook ', said: '' };
 
 function track({ at, ms, kind }: TimelineEntry, totalMs: number): Markup {
   const percent = (part: number): number => Math.min(100, Math.max(0, Math.round((part / totalMs) * 1000) / 10));

@@ -1,6 +1,7 @@
 // What the agents did, step by step, for people. `Run` leaves the conversation out, so this is read from the transcript.
 
 import type { CallRefused, Checked, Event, Replied, Stamped, TaskStarted, ToolResult } from '../../core/events.ts';
+import type { HookRan } from '../../core/hook-ran.ts';
 import type { AgentId, TaskId } from '../../core/ids.ts';
 import { callsOf, textOf } from '../../core/reply.ts';
 import { type Run, type TaskRecord, taskDuration } from '../../core/run.ts';
@@ -8,6 +9,7 @@ import { clip } from '../../text/cut.ts';
 import {
   checkTone,
   describeCall,
+  hookTone,
   inputOf,
   label,
   type Tone,
@@ -19,7 +21,7 @@ import { type Source, taskOutput } from './logs.ts';
 import { readEventsOf } from './stored-run.ts';
 
 export interface TimelineEntry {
-  kind: 'command' | 'helper' | 'call' | 'check' | 'said';
+  kind: 'command' | 'helper' | 'call' | 'check' | 'hook' | 'said';
   agent: AgentId;
   /** In milliseconds from the start of the run. */
   at: number;
@@ -69,6 +71,7 @@ class Storyteller {
     else if (event.type === 'call_refused') this.#onRefusal(event);
     else if (event.type === 'tool_result') this.#onResult(event);
     else if (event.type === 'check') this.#onCheck(event);
+    else if (event.type === 'hook' && event.event !== 'Stop') this.#onHook(event);
   }
 
   #onReply(event: Stamped<Replied>): void {
@@ -136,6 +139,13 @@ class Storyteller {
       ending: event.passed ? 'passed' : 'failed',
       output: this.#keepOutput(event.output, tone),
     });
+  }
+
+  #onHook(event: Stamped<HookRan>): void {
+    const { agent, duration_ms: ms, outcome: ending } = event;
+    const [tone, title] = [hookTone(event), `${event.event}: ${event.command}`];
+    const output = this.#keepOutput(event.output, tone);
+    this.#add({ kind: 'hook', agent, at: this.#timeOf(event) - ms, ms, title, tone, ending, output });
   }
 
   #add(fields: Pick<TimelineEntry, 'kind' | 'agent' | 'at' | 'title'> & Partial<TimelineEntry>): TimelineEntry {

@@ -7,13 +7,23 @@ import type {
   Replied,
   ToolResult,
 } from '../../core/events.ts';
+import type { HookRan } from '../../core/hook-ran.ts';
 import type { AgentId, TaskId } from '../../core/ids.ts';
 import { isUnresolved } from '../../core/outcome.ts';
 import { callsOf, textOf } from '../../core/reply.ts';
 import { type Run, type TaskRecord, taskDuration } from '../../core/run.ts';
 import { formatDuration, plural } from '../../text/units.ts';
 import { describeChange } from '../review-wording.ts';
-import { describeCall, describeFinding, describeRefusal, inputOf, label, taskEnding, taskTone } from '../wording.ts';
+import {
+  describeCall,
+  describeFinding,
+  describeRefusal,
+  hookTone,
+  inputOf,
+  label,
+  taskEnding,
+  taskTone,
+} from '../wording.ts';
 import { MARKS, type Style } from './paint.ts';
 
 /** One thing that happened, for a person who follows the run. */
@@ -89,6 +99,18 @@ function findingLines({ agent, finding, from_baseline }: FindingReported): Progr
   return line(isUnresolved(finding) ? 'warn' : 'plain', `${by(agent)}Finding, ${label(describeFinding(finding), 300)}`);
 }
 
+/** A Stop hook is told as a check. */
+function hookLines(hook: HookRan, verbose: boolean): ProgressLine[] {
+  const { agent, event, command, outcome, output, duration_ms } = hook;
+  if (event === 'Stop' || (outcome === 'passed' && !verbose)) return [];
+  const style = hookTone(hook);
+  return line(
+    style,
+    `${by(agent)}${MARKS[style]} ${event} hook ${outcome} in ${formatDuration(duration_ms)}: ${command}`,
+    output,
+  );
+}
+
 function resultLines({ agent, is_error, text }: ToolResult): ProgressLine[] {
   return line('dim', `${by(agent)}${is_error ? 'Error' : 'Result'}:`, text);
 }
@@ -111,6 +133,8 @@ export function linesFor(event: Event, run: Run, verbose: boolean): ProgressLine
       return outcomeLines(event);
     case 'check':
       return checkLines(event);
+    case 'hook':
+      return hookLines(event, verbose);
     case 'finding':
       return findingLines(event);
     case 'change_found':
