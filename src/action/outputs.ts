@@ -31,7 +31,7 @@ export function verdictOutputs({ result, run }: Evidence, commandLine: CommandLi
     'session-id': result.session_id ?? '',
     patch: run.patch?.changed.length ? run.patch.file : '',
     sarif: sarif && fs.existsSync(sarif) ? sarif : '',
-    'structured-output': 'structured_output' in result ? JSON.stringify(result.structured_output) : '',
+    'structured-output': 'structured_output' in result ? result.result : '',
   };
 }
 

@@ -37,7 +37,7 @@ async function runCall(setup: CallsSetup, call: Call, signal: AbortSignal): Prom
     const { writes, runs, external } = prepared.access;
     if (writes || external || (runs && !isListed)) await beforeChange(writes !== undefined);
     signal.throwIfAborted();
-    return await prepared.run({ ...context, isListed });
+    return await prepared.run({ ...context, isListed, json: call.arguments });
   } catch (error) {
     return { text: signal.aborted ? INTERRUPTED : messageOf(error), is_error: true };
   }

@@ -10,6 +10,7 @@ import { pin } from '../disk/output-file.ts';
 import { pathFrom, realPath } from '../disk/real-path.ts';
 import { createGit } from '../git/git.ts';
 import { createPacer, removeTree } from '../git/mirror.ts';
+import { COPIES_PREFIX, removeStaleCopies } from '../git/stale-copies.ts';
 import { Containment } from '../processes/containment.ts';
 import { watchForEndings } from '../processes/endings.ts';
 import { type Merged, merge } from '../reports/merge/merged.ts';
@@ -34,7 +35,7 @@ const HURRIED_REMOVAL_MS = 300;
 /** In the home, since /tmp may be memory, but never inside the tree that is copied. */
 function nameScratch(home: string, root: string | undefined): string {
   const isInTree = root !== undefined && pathFrom(root, realPath(home)) !== undefined;
-  return path.join(realPath(isInTree ? os.tmpdir() : batchesFolder(home)), `boldcreate-copies-${crypto.randomUUID()}`);
+  return path.join(realPath(isInTree ? os.tmpdir() : batchesFolder(home)), COPIES_PREFIX + crypto.randomUUID());
 }
 
 async function takeLocks(settings: Settings, out: string): Promise<void> {
@@ -108,6 +109,7 @@ export async function runBatch(
   setMaxListeners(0, signal);
   const progress = createProgress(given);
   process.stdout.on('error', () => {});
+  given.warnings.forEach(progress.warn);
   const home = openHome(given, progress.warn);
   const out = given.outputDir ?? pin(defaultOutputDir({ ...given, home }, file));
   const root = findRepositoryRoot(given.cwd);
@@ -117,6 +119,8 @@ export async function runBatch(
   const containment = new Containment(settings.env, nameScratch(home, root));
   try {
     await takeLocks({ ...given, home }, out);
+    const { descriptor: copiesLock } = await takeLock(settings, path.basename(containment.scratch));
+    await removeStaleCopies(settings, signal);
     if (!given.outputDir) fs.mkdirSync(batchesFolder(home), { recursive: true, mode: 0o700 });
     const place = {
       settings,
@@ -124,6 +128,8 @@ export async function runBatch(
       root,
       scratch: containment.scratch,
       signal,
+      copiesLock,
+      warn: progress.warn,
       git: createGit(settings.env, containment.spawn),
     };
     const merged = await work(place, file, flags, containment, progress);

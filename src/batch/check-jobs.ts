@@ -1,18 +1,26 @@
 // Finds what would make a job a usage error, so that a mistake in the last job does not wait for all the others.
 import fs from 'node:fs';
+import path from 'node:path';
 import { createLimits } from '../agent/limits.ts';
 import { UsageError } from '../core/errors.ts';
 import { emptyRun } from '../core/run.ts';
+import { pin } from '../disk/output-file.ts';
+import { checkOutputKind } from '../disk/whose-file.ts';
 import { openModel } from '../models/open-model.ts';
 import { parseRules } from '../safety/rules.ts';
-import { flagName, type OptionKey } from '../settings/options.ts';
+import { flagName, type OptionKey, optionEntries } from '../settings/options.ts';
 import { loadSettings, type RawOptions, type Settings } from '../settings/settings.ts';
 import { checkWritable } from '../settings/user-files.ts';
 import { findRun } from '../workspace/workspace.ts';
 import { checkAt, type Job, OUTPUT_KEYS, whereIs } from './job.ts';
 
-/** The flags that name something to read. */
-export const INPUT_KEYS = ['inputFile', 'appendSystemPromptFile', 'addDir', 'mcpConfig', 'jsonSchema'] as const;
+/** These name a path, or else a stored run. */
+export const RUN_KEYS = ['resume', 'replay', 'baseline'] as const;
+const READ_APART: OptionKey[] = ['promptFile', 'dotenv', ...RUN_KEYS];
+/** The flags that name a file or a folder to read. Some may hold JSON instead. */
+export const INPUT_KEYS: OptionKey[] = optionEntries.flatMap(([key, { kind }]) =>
+  /FILE|DIR/.test(kind.placeholder ?? '') && kind.path !== 'output' && !READ_APART.includes(key) ? key : [],
+);
 const MODEL_KEYS = ['model', 'price', 'fallbackModel', 'replay', 'maxBudgetUsd', 'dotenv'] as const;
 
 export const isInlineJson = (text: string): boolean => /^\s*[{[]|^(true|false)$/.test(text);
@@ -44,7 +52,9 @@ async function checkValues(
     throw new UsageError(`Cannot read ${flagName(key)} ${missing}: there is no such file.`);
   }
   if (key === 'patch' && !isInGit) throw new UsageError('A patch needs a git repository. Run git init first.');
-  if (isAmong(OUTPUT_KEYS)) checkWritable(text, flagName(key));
+  const output = OUTPUT_KEYS.find((each) => each === key);
+  if (output) checkWritable(text, flagName(key));
+  if (output) checkOutputKind(output, pin(path.resolve(text)));
   if (isAmong(['allowedTools', 'disallowedTools'])) parseRules(texts);
   if (key === 'jsonSchema' && !missing)
     await (await import('../checks/schema.ts')).loadSchema(text.trim(), settings.cwd);

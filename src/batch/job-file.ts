@@ -1,8 +1,10 @@
+import type { Node } from 'yaml';
 import { messageOf, UsageError } from '../core/errors.ts';
 import { closestName } from '../settings/closest-name.ts';
 import { flagName, optionEntries } from '../settings/options.ts';
 import { spelling } from '../settings/stored-settings.ts';
-import { readUserFile } from '../settings/user-files.ts';
+import { readUserFile, type Warn } from '../settings/user-files.ts';
+import { oneLine } from '../text/cut.ts';
 import { JOB_FIELDS, type JobField, type JobKey, REFUSED } from './job-keys.ts';
 import { type Entry, YamlSource } from './yaml-source.ts';
 
@@ -24,6 +26,7 @@ const TOP_KEYS = ['defaults', 'jobs'];
 const FIELDS = new Map(JOB_FIELDS.map((field) => [spelling(field.name), field]));
 /** A job's own value adds to the default, so that naming one more guard never drops the others. */
 const GUARDS: JobKey[] = ['protect', 'disallowedTools'];
+const PROSE: JobKey[] = ['prompt', 'expect', 'systemPrompt', 'appendSystemPrompt'];
 const EXAMPLE = '{ name: audit, prompt: audit the dependencies }';
 
 function unknownKey({ name, where }: Entry, names: string[], otherwise: string): UsageError {
@@ -47,11 +50,22 @@ function fieldOf(entry: Entry): JobField {
   throw unknownKey(entry, names, hint);
 }
 
+/** In YAML, `Fix issue #12` is `Fix issue` and a comment. One that stands apart from the text is plainly meant as one. */
+function checkComment(source: YamlSource, node: Node | undefined, { key, name }: JobField): void {
+  const comment = source.commentAfter(node) ?? '';
+  const isCut = /^( #\S|\s+#\d)/.test(comment) && [...PROSE, 'name', 'each'].includes(key);
+  if (!isCut && !(comment.startsWith(' #') && PROSE.includes(key))) return;
+  const problem = `${source.where(node)}: YAML takes "${oneLine(comment, 40)}" for a comment, and leaves it out of ${name}. Put the text in quotes.`;
+  if (isCut) throw new UsageError(problem);
+  source.warn(problem);
+}
+
 function readValue(source: YamlSource, entry: Entry): Written {
   const { where, value } = entry;
   const field = fieldOf(entry);
   const items = field.list && source.items(value);
   const texts = (items ?? (value ? [value] : [])).map((node) => {
+    checkComment(source, node, field);
     const text = source.text(node);
     if (text?.includes('\0')) throw new UsageError(`${where}: ${field.name} cannot hold a NUL character.`);
     if (text !== undefined) return text;
@@ -112,10 +126,10 @@ function readTemplates(source: YamlSource): JobTemplate[] {
   });
 }
 
-export async function readJobFile(file: string): Promise<JobTemplate[]> {
-  const text = await readUserFile(file, 'the job file');
+export async function readJobFile(file: string, warn: Warn = () => {}): Promise<JobTemplate[]> {
+  const text = await readUserFile(file, 'the job file', warn);
   try {
-    return readTemplates(new YamlSource(file, text));
+    return readTemplates(new YamlSource(file, text, warn));
   } catch (error) {
     if (error instanceof UsageError) throw error;
     // The library throws on aliases that multiply or refer to themselves, and on nesting without end.

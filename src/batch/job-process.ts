@@ -26,6 +26,7 @@ interface JobProcess {
   ledger: number;
   /** The batch's watchdog deletes the copies once this is closed, so each job holds it open until it has ended. */
   watchdog: Writable | undefined;
+  copiesLock: number | undefined;
   timeoutMs: number;
   signal: AbortSignal;
 }
@@ -50,7 +51,14 @@ export async function runJobProcess(job: JobProcess): Promise<JobEnd> {
   const child = spawn(process.execPath, printModeArguments(toArguments(job.flags)), {
     cwd,
     env: { ...job.env, BOLDCREATE_BATCH_TICKET: JSON.stringify(job.ticket) },
-    stdio: ['ignore', ...outputs, 'pipe', job.ledger, job.watchdog ?? 'ignore'] as StdioOptions,
+    stdio: [
+      'ignore',
+      ...outputs,
+      'pipe',
+      job.ledger,
+      job.watchdog ?? 'ignore',
+      job.copiesLock ?? 'ignore',
+    ] as StdioOptions,
     // A terminal's Ctrl-C then comes once, by way of the batch.
     detached: true,
     windowsHide: true,

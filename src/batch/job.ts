@@ -3,7 +3,7 @@ import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import type { Option } from '../settings/options.ts';
 import { parseOption, type RawOptions } from '../settings/settings.ts';
-import { readUserFile } from '../settings/user-files.ts';
+import { readUserFile, type Warn } from '../settings/user-files.ts';
 import { formatCount } from '../text/units.ts';
 import { findItems, type ListFolder } from './each.ts';
 import { putItemInCommand } from './item-in-command.ts';
@@ -60,7 +60,7 @@ function fillAndCheck({ field, texts }: Written, item: string | undefined): stri
   return filled;
 }
 
-async function makeJob(template: JobTemplate, item: string | undefined): Promise<Job> {
+async function makeJob(template: JobTemplate, item: string | undefined, warn?: Warn): Promise<Job> {
   const { values, where } = template;
   const filled: Partial<Record<JobKey, string[]>> = {};
   for (const [key, written] of values) {
@@ -79,7 +79,7 @@ async function makeJob(template: JobTemplate, item: string | undefined): Promise
   if (name === undefined) throw new UsageError(`${where}: This job needs a name.`);
   if (text && file) throw new UsageError(`${where}: Give a prompt or a prompt-file, not both.`);
   const readPrompt = async (): Promise<string> => {
-    const written = await readUserFile(file ?? '', 'prompt-file');
+    const written = await readUserFile(file ?? '', 'prompt-file', warn);
     return item === undefined ? written : fill('prompt', written, item);
   };
   const prompt = file ? await checkAt(values.get('promptFile')?.where ?? where, readPrompt) : text;
@@ -110,12 +110,17 @@ function checkDistinct(jobs: Job[]): void {
 }
 
 /** `overrides` are the flags of the command line, which win over the file. */
-export async function makeJobs(templates: JobTemplate[], list: ListFolder, overrides: RawOptions): Promise<Job[]> {
+export async function makeJobs(
+  templates: JobTemplate[],
+  list: ListFolder,
+  overrides: RawOptions,
+  warn?: Warn,
+): Promise<Job[]> {
   const jobs: Job[] = [];
   for (const template of templates) {
     const each = template.values.get('each');
     for (const item of each ? findItems(each, list) : [undefined]) {
-      const job = await makeJob(template, item);
+      const job = await makeJob(template, item, warn);
       Object.assign(job.flags, overrides);
       jobs.push(job);
       if (jobs.length > MOST_JOBS) {

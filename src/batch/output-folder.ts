@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { outcome } from '../core/outcome.ts';
-import { hashFile } from '../disk/file-chunks.ts';
-import { discardTarget, pin } from '../disk/output-file.ts';
-import { statOf } from '../disk/real-path.ts';
+import { pin } from '../disk/output-file.ts';
+import { discardOwnOutput } from '../disk/whose-file.ts';
 import { readJobRun } from '../reports/merge/merged.ts';
 import { checkReportPaths } from '../reports/write-reports.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -11,7 +10,6 @@ import { createMask } from '../text/mask.ts';
 import {
   checkJobFolders,
   digest,
-  discardJob,
   JOB_FILES,
   listManifests,
   type Manifest,
@@ -20,7 +18,7 @@ import {
   writeManifest,
 } from '../workspace/batch-folder.ts';
 import { listBatches, nameBatch } from '../workspace/batches.ts';
-import { INPUT_KEYS } from './check-jobs.ts';
+import { setAsideJob } from './earlier-results.ts';
 import { type Job, OUTPUT_KEYS } from './job.ts';
 
 /** Without --output-dir: a new folder in the home, so that no patch is lost, or for --skip-done the latest of this file. */
@@ -30,22 +28,12 @@ export function defaultOutputDir({ home, cwd, shard, skipDone }: Settings, file:
   return earlier?.folder ?? nameBatch(home, suffix);
 }
 
-/** Gives what must be the same for a job to count as done. Files that it reads count too, since git may ignore them. */
-export function createKeyMaker({ model, mode }: Settings, treeId: string): (job: Job) => Promise<string> {
-  const hashes = new Map<string, string>();
-  const hashInput = async (file: string): Promise<string | undefined> => {
-    if (!hashes.has(file) && statOf(file)?.isFile()) hashes.set(file, await hashFile(file));
-    return hashes.get(file);
-  };
-  return async ({ prompt, setup, flags }) => {
-    const inputs = await Promise.all(INPUT_KEYS.flatMap((key) => flags[key] ?? []).map(hashInput));
-    const sorted = Object.entries({ model: [model], mode: [mode], ...flags }).sort(([a], [b]) => (a < b ? -1 : 1));
-    return digest([prompt, setup, sorted, inputs, treeId]);
-  };
-}
-
 export const outputsOf = ({ flags }: Job): string[] =>
   OUTPUT_KEYS.flatMap((key) => flags[key] ?? []).map((file) => pin(path.resolve(file)));
+
+function discardOutputs({ flags }: Job): void {
+  for (const key of OUTPUT_KEYS) for (const file of flags[key] ?? []) discardOwnOutput(key, pin(path.resolve(file)));
+}
 
 /** Whether the job succeeded in `folder` as it stands now, and what it made is still there. */
 export function isDone(job: Job, key: string, folder: string): boolean {
@@ -58,7 +46,7 @@ export function isDone(job: Job, key: string, folder: string): boolean {
 
 /**
  * Clears all that could pass for this batch's work if it were killed, and says in the manifest what is to come. The
- * other shards of the same batch may share the folder.
+ * other shards of the same batch may share the folder. Gives the folders of jobs that are in the plan no more.
  */
 export async function openOutputDir(
   settings: Settings,
@@ -66,18 +54,21 @@ export async function openOutputDir(
   manifest: Manifest,
   toRun: { job: Job; from: string }[],
   allFolders: Set<string>,
-): Promise<void> {
+): Promise<string[]> {
+  const dropped: string[] = [];
   const earlier = listManifests(out).map((file) => ({ file, ...readManifest(file) }));
   checkJobFolders(out, manifest.jobs);
   checkReportPaths(settings);
   for (const { file, plan, shard, jobs } of earlier) {
     if (plan === manifest.plan && shard?.total === manifest.shard?.total) continue;
-    for (const { folder } of jobs) if (!allFolders.has(folder)) discardJob(path.join(out, folder));
+    for (const { folder } of jobs) if (!allFolders.has(folder)) dropped.push(path.join(out, folder));
     fs.rmSync(file, { force: true });
   }
+  dropped.forEach(setAsideJob);
   for (const { job, from } of toRun) {
-    discardJob(from);
-    outputsOf(job).forEach(discardTarget);
+    setAsideJob(from);
+    discardOutputs(job);
   }
   await writeManifest(out, manifest);
+  return dropped;
 }

@@ -10,9 +10,10 @@ import { checkTargets } from '../reports/write-reports.ts';
 import type { RawOptions, Settings } from '../settings/settings.ts';
 import { digest, type Manifest, nameFolders } from '../workspace/batch-folder.ts';
 import { checkJobs } from './check-jobs.ts';
+import { createFingerprinter, type Fingerprint } from './fingerprint.ts';
 import { type Job, makeJobs } from './job.ts';
 import { readJobFile } from './job-file.ts';
-import { createKeyMaker, isDone, openOutputDir, outputsOf } from './output-folder.ts';
+import { isDone, openOutputDir, outputsOf } from './output-folder.ts';
 import { takeShard } from './shard.ts';
 import { readTree } from './tree.ts';
 
@@ -31,10 +32,15 @@ export interface BatchContext {
   scratch: string;
   signal: AbortSignal;
   git: Git;
+  warn(text: string): void;
+  /** The descriptor that locks the copies. Each job holds it too, since it may outlive a batch that is killed. */
+  copiesLock: number | undefined;
 }
 
 export interface Plan {
   jobs: PlannedJob[];
+  /** The folders of an earlier batch's jobs that this one does not have. */
+  dropped: string[];
   manifest: Manifest;
   /** Undefined outside git, where jobs work in the folder itself. */
   original: Original | undefined;
@@ -47,26 +53,32 @@ export interface Plan {
 const PASSED_ON = ['model', 'price', 'mode', 'sandbox', 'dotenv'] as const;
 
 export async function makePlan(place: BatchContext, file: string, flags: RawOptions): Promise<Plan> {
-  const { settings, out, root, scratch, signal, git } = place;
+  const { settings, out, root, scratch, signal, git, warn } = place;
   const { shard, maxBudgetUsd } = settings;
-  const templates = await readJobFile(file);
+  const templates = await readJobFile(file, warn);
   checkTargets(settings);
   const tree = await readTree(git, settings, root, scratch, signal);
   const overrides = Object.fromEntries(PASSED_ON.flatMap((key) => (flags[key] ? [[key, flags[key]]] : [])));
-  const all = await makeJobs(templates, tree.list, overrides);
+  // All the jobs of an `each` read the same prompt file.
+  const warnings = new Set<string>();
+  const all = await makeJobs(templates, tree.list, overrides, (text) => warnings.add(text));
+  for (const text of warnings) warn(text);
   const share = maxBudgetUsd && maxBudgetUsd / (shard?.total ?? 1);
   const budgetUsd = Number.isFinite(share) ? share : undefined;
   // A job then needs a known price, and is not held to the usual limit of one run.
   const shared = share ? { maxBudgetUsd: [String(budgetUsd ?? 'none')] } : {};
   await checkJobs(all, shared, { settings, isInGit: root !== undefined });
 
-  const { files, id } = tree.without(new Set(all.flatMap(outputsOf)), realPath(file, settings.cwd));
+  const { files, id, leavesOut } = tree.without(new Set(all.flatMap(outputsOf)), realPath(file, settings.cwd));
   const names = all.map(({ name }) => name).sort();
   const folders = nameFolders(names);
-  const keyOf = createKeyMaker(settings, id);
+  const fingerprint = createFingerprinter(settings, { treeId: id, leavesOut, signal });
+  const prints = new Map<Job, Fingerprint>();
+  for (const job of all) prints.set(job, await fingerprint(job));
+  const inputs = digest([...prints].map(([{ name }, print]) => [name, print.inputs]).sort());
   const jobs: PlannedJob[] = [];
   for (const job of takeShard(all, shard)) {
-    const key = await keyOf(job);
+    const key = prints.get(job)?.key ?? '';
     const folder = folders.get(job.name) ?? '';
     const from = path.join(out, folder);
     const wasSkipped = settings.skipDone && isDone(job, key, from);
@@ -80,8 +92,8 @@ export async function makePlan(place: BatchContext, file: string, flags: RawOpti
     root && toRun.length > 0 ? await freezeTree({ git, root, files, folder, standsAlone, signal }) : undefined;
 
   const listed = jobs.map(({ name, folder }) => ({ name, folder }));
-  const manifest = { format_version: FORMAT_VERSION, plan: digest(names), shard, jobs: listed, problems: [] };
+  const manifest = { format_version: FORMAT_VERSION, plan: digest(names), inputs, shard, jobs: listed, problems: [] };
   signal.throwIfAborted();
-  await openOutputDir(settings, out, manifest, toRun, new Set(folders.values()));
-  return { jobs, manifest, original, budgetUsd, shared };
+  const dropped = await openOutputDir(settings, out, manifest, toRun, new Set(folders.values()));
+  return { jobs, dropped, manifest, original, budgetUsd, shared };
 }

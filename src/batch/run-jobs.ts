@@ -6,10 +6,14 @@ import type { Ending } from '../core/status.ts';
 import { checkLedger } from '../processes/batch-link.ts';
 import { keepFootprintSmall } from '../processes/footprint.ts';
 import { type MergedJob, readJob } from '../reports/merge/merged.ts';
+import { discardJob } from '../workspace/batch-folder.ts';
+import { discardPrevious } from './earlier-results.ts';
 import { Lane, type LaneSetup } from './lane.ts';
 import { watchModel } from './model-faults.ts';
 import type { PlannedJob } from './plan.ts';
 import type { Progress } from './progress.ts';
+
+const NO_ROOM = 'The disk has no room for another copy of the tree, so fewer jobs are at work at once.';
 
 export interface Ran {
   jobs: MergedJob[];
@@ -30,12 +34,32 @@ export async function runJobs(setup: Omit<LaneSetup, 'ticket' | 'ledger'>, progr
   const isModelUseless = watchModel();
   let stop: Ending | undefined;
 
-  async function runOne(planned: PlannedJob): Promise<MergedJob> {
+  const limit = pLimit(terms.lanes);
+  const oneCopyAtATime = pLimit(1);
+  let copies = 0;
+
+  /** Undefined where the lane is closed for want of room, which leaves the queue to the lanes that have a copy. */
+  async function takeLane(): Promise<Lane | undefined> {
+    const lane = idle.pop() as Lane;
+    if (!lane.needsCopy) return lane;
+    return oneCopyAtATime(async () => {
+      const isSpare = copies > 0 && limit.concurrency > 1;
+      if (await lane.makeCopy(isSpare)) copies++;
+      else if (isSpare) {
+        if (limit.concurrency-- === terms.lanes) progress.warn(NO_ROOM);
+        return undefined;
+      }
+      return lane;
+    });
+  }
+
+  async function runOne(planned: PlannedJob): Promise<MergedJob | undefined> {
     const { job: _, key: __, ...place } = planned;
     if (!place.wasSkipped) {
       stop ??= signal.aborted ? endingOf(signal.reason) : checkLedger(ledger, terms);
       if (stop) return readJob({ ...place, unstarted: stop }, mask, plan.jobs.length);
-      const lane = idle.pop() as Lane;
+      const lane = await takeLane();
+      if (!lane) return undefined;
       progress.onStart(place.name);
       // Where not even a job's ending can be written, as on a full disk, the next job would fare no better.
       await lane.run(planned).catch((error) => {
@@ -44,6 +68,7 @@ export async function runJobs(setup: Omit<LaneSetup, 'ticket' | 'ledger'>, progr
       idle.push(lane);
     }
     const ended = readJob({ ...place, unstarted: stop }, mask, plan.jobs.length);
+    if (ended.hasFinished) discardPrevious(place.from);
     if (isModelUseless(ended.ending)) {
       stop ??= { status: 'incomplete', reason: `Not run, because of a lasting model fault in ${place.name}.` };
     }
@@ -51,7 +76,12 @@ export async function runJobs(setup: Omit<LaneSetup, 'ticket' | 'ledger'>, progr
     return ended;
   }
 
-  const jobs = await pLimit(terms.lanes).map(plan.jobs, runOne);
+  const queue = async (planned: PlannedJob): Promise<MergedJob> => (await limit(runOne, planned)) ?? queue(planned);
+  const jobs = await Promise.all(plan.jobs.map(queue));
   fs.closeSync(ledger);
+  for (const folder of jobs.every(({ hasFinished }) => hasFinished) ? plan.dropped : []) {
+    discardPrevious(folder);
+    discardJob(folder);
+  }
   return { jobs, unstarted: stop };
 }

@@ -1,10 +1,11 @@
 // The working tree that all jobs start from.
 
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { findOwnOutputs } from '../checks/own-outputs.ts';
 import { UsageError } from '../core/errors.ts';
-import { pathFrom } from '../disk/real-path.ts';
+import { isWithin, pathFrom, realPath } from '../disk/real-path.ts';
 import type { Git } from '../git/git.ts';
 import { fileOf, fromByteString, GitError, splitRecords } from '../git/git.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
@@ -12,13 +13,20 @@ import type { Settings } from '../settings/settings.ts';
 import { createOutputTest } from '../workspace/batch-folder.ts';
 import { type ListFolder, listAmong, listOnDisk } from './each.ts';
 
+interface Selection {
+  files: string[];
+  id: string;
+  /** Whether a file anywhere is one that a batch or a run wrote, or the job file. */
+  leavesOut(file: string): boolean;
+}
+
 interface Tree {
   list: ListFolder;
   /**
-   * The files to copy, as byte strings from the root, less `outputs`, and an ID that is the same for the same files.
+   * The files to copy, as byte strings from the root, less `outputs`, and an ID that is the same for the same files on the same commit.
    * The job file has no part in the ID, or to mend one job would make all the others run again.
    */
-  without(outputs: Set<string>, jobFile: string): { files: string[]; id: string };
+  without(outputs: Set<string>, jobFile: string): Selection;
 }
 
 export async function readTree(
@@ -29,18 +37,24 @@ export async function readTree(
   signal: AbortSignal,
 ): Promise<Tree> {
   const { cwd, outputDir } = settings;
+  const home = realPath(settings.home);
   const isOwn = findOwnOutputs(settings, scratch);
   const isOfABatch = createOutputTest();
   const leavesOut = (file: string): boolean => isOwn(file) || isOfABatch(file);
+  const leavesOutWith =
+    (outputs: Set<string>, jobFile: string): Selection['leavesOut'] =>
+    (file: string): boolean =>
+      file === jobFile || outputs.has(file) || isWithin(home, file) || leavesOut(file);
   if (!root) {
     const list = listOnDisk(cwd, (file) => path.resolve(file) === outputDir || leavesOut(file));
-    return { list, without: () => ({ files: [], id: '' }) };
+    return { list, without: (...own) => ({ files: [], id: '', leavesOut: leavesOutWith(...own) }) };
   }
   const snapshot = await takeSnapshot({ git, root, store: path.join(scratch, 'snapshot'), leavesOut, signal }).catch(
     (error) => {
       throw error instanceof GitError ? new UsageError(`Cannot copy the repository ${root}: ${error.message}`) : error;
     },
   );
+  const head = fs.readFileSync(path.join(snapshot.shadow.folder, 'HEAD'), 'utf8');
   const entries = splitRecords(
     await snapshot.shadow.git(['ls-files', '--stage', '-z'], { signal }).finally(snapshot.remove),
   );
@@ -51,12 +65,12 @@ export async function readTree(
   }
   return {
     list: listAmong(names.flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []))),
-    without(outputs: Set<string>, jobFile: string): { files: string[]; id: string } {
+    without(outputs: Set<string>, jobFile: string): Selection {
       const pathOf = (entry: string): string => path.join(root, fromByteString(fileOf(entry)));
       const kept = entries.filter((entry) => !outputs.has(pathOf(entry)));
-      const hash = createHash('sha256').update(prefix);
+      const hash = createHash('sha256').update(head + prefix);
       for (const entry of kept) if (pathOf(entry) !== jobFile) hash.update(`\0${entry}`);
-      return { files: kept.map(fileOf), id: hash.digest('hex') };
+      return { files: kept.map(fileOf), id: hash.digest('hex'), leavesOut: leavesOutWith(outputs, jobFile) };
     },
   };
 }

@@ -13,15 +13,19 @@ const QUOTE_IT = 'Put a text in quotes if it holds ": " or starts with a sign su
 /** A YAML file whose every part can say which line it is on. */
 export class YamlSource {
   readonly root: Node | undefined;
+  readonly warn: (text: string) => void;
   readonly #file: string;
+  readonly #text: string;
   readonly #lines = new LineCounter();
   readonly #document: ReturnType<typeof parseDocument>;
   /** The library searches the whole document for each alias. */
   readonly #targets = new Map<Node, Node>();
   readonly #merged = new Map<YAMLMap, Entry[]>();
 
-  constructor(file: string, text: string) {
+  constructor(file: string, text: string, warn: (text: string) => void) {
+    this.warn = warn;
     this.#file = file;
+    this.#text = text;
     this.#document = parseDocument(text, { lineCounter: this.#lines, prettyErrors: false, merge: true });
     // An unknown tag is only a warning, but it would drop the start of a value such as `!docs/*`.
     const [problem] = [...this.#document.errors, ...this.#document.warnings];
@@ -51,6 +55,14 @@ export class YamlSource {
   /** A scalar as it was written, so that 007 and 1e3 stay what they are. */
   text(node: Node | undefined): string | undefined {
     return isScalar(node) ? (node.source ?? String(node.value)) : undefined;
+  }
+
+  /** The comment that ends a text without quotes on its own line, with the spaces before it. */
+  commentAfter(node: Node | undefined): string | undefined {
+    if (!isScalar(node) || node.type !== 'PLAIN' || !node.range) return undefined;
+    const comment = /[ \t]+#.*/y;
+    comment.lastIndex = node.range[1];
+    return comment.exec(this.#text)?.[0];
   }
 
   json(node: Node): string {

@@ -1,9 +1,11 @@
 // --expect: a check in words, which a second agent judges.
+
 import type { RunContext } from '../agent/capability.ts';
 import type { Checked } from '../core/events.ts';
 import type { Run } from '../core/run.ts';
 import { startStopwatch } from '../core/time.ts';
 import { clip, oneLine } from '../text/cut.ts';
+import { toExactJson } from '../text/exact-json.ts';
 import { tagged } from '../text/tagged.ts';
 import { askJudge } from './judge.ts';
 import { commandsOf, describeChangedFiles, describeCommand, listSome } from './record-facts.ts';
@@ -31,7 +33,7 @@ function describeWork({ run, diff }: Evidence): string[] {
     tagged('changes', [describeChangedFiles(run), diff].filter(Boolean).join('\n')),
     `The commands, newest first:\n${tagged('commands', listSome(commands, 100).join('\n') || 'None.')}`,
     ...(findings.length ? [tagged('findings', listSome(findings, 100).join('\n'))] : []),
-    tagged('answer', clip(run.structured ? JSON.stringify(run.structured.value) : run.answer, 30_000)),
+    tagged('answer', clip(run.structured ? toExactJson(run.structured) : run.answer, 30_000)),
   ];
 }
 

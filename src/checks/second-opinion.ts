@@ -1,8 +1,10 @@
 // A model that is asked inside its own conversation tends to agree with itself, so this asks afresh.
+
 import type { Capability, RunContext } from '../agent/capability.ts';
 import { hasFinished } from '../core/outcome.ts';
 import type { Run } from '../core/run.ts';
 import { clip, oneLine } from '../text/cut.ts';
+import { toExactJson } from '../text/exact-json.ts';
 import { tagged } from '../text/tagged.ts';
 import { askJudge } from './judge.ts';
 import { describeRecord } from './record-facts.ts';
@@ -33,7 +35,7 @@ function isDoubtful({ run, settings, model }: RunContext): boolean {
 /** Asks whether a yes holds, and records a fault if it does not. */
 async function askSecondOpinion(context: RunContext): Promise<undefined> {
   const { run, emit } = context;
-  const answer = run.structured ? JSON.stringify(run.structured.value) : run.answer;
+  const answer = run.structured ? toExactJson(run.structured) : run.answer;
   const text = [
     '[Second opinion]',
     tagged('job', clip(run.prompt, 6000)),

@@ -1,7 +1,8 @@
 import type { RunContext } from '../agent/capability.ts';
 import { isObject } from '../core/json.ts';
-import type { Tool, ToolOutput } from '../core/tool.ts';
+import type { CallContext, Tool, ToolOutput } from '../core/tool.ts';
 import { clip, oneLine } from '../text/cut.ts';
+import { findExactNumbers } from '../text/exact-json.ts';
 import { loadSchema } from './schema.ts';
 import { toParameters } from './tool-parameters.ts';
 
@@ -38,7 +39,7 @@ export async function openStructuredOutput(
     emit({ type: 'check', name: CHECK, passed: false, reason, output: faults, duration_ms: 0 });
   }
 
-  async function accept(input: unknown, secrets: string[] = []): Promise<ToolOutput> {
+  async function accept(input: unknown, { json = '', secrets = [] }: CallContext): Promise<ToolOutput> {
     const wrapped = isObject(input) ? input.value : undefined;
     const value = isWrapped ? wrapped : input;
     const faults = value === undefined ? ['the argument "value" is missing'] : faultsOf(value);
@@ -48,8 +49,9 @@ export async function openStructuredOutput(
       const text = `That does not fit the schema. Call ${NAME} again with the whole answer.\n${listed}`;
       return { text, is_error: true, isAnswer: hasFailed() };
     }
+    const exact_numbers = await findExactNumbers(json, Number(isWrapped));
     valueTurn = run.turns;
-    emit({ type: 'structured_output', value });
+    emit({ type: 'structured_output', value, exact_numbers });
     const reason =
       secrets[0] &&
       `The structured answer was altered, because it holds a secret (${secrets.join(', ')}); ask for an answer without it.`;
@@ -63,7 +65,7 @@ export async function openStructuredOutput(
     tool: {
       spec: { name: NAME, description, parameters },
       onlyReads: false,
-      prepare: (input) => ({ access: {}, run: ({ secrets }) => accept(input, secrets) }),
+      prepare: (input) => ({ access: {}, run: (context) => accept(input, context) }),
     },
     warnings,
     hasFailed,

@@ -7,4 +7,7 @@ const argv = process.argv.slice(2);
 // Takes the prompt out of the process list, where a `pkill -f WORD` of the agent's would find it.
 process.title = 'boldcreate';
 hideFromProc(guardedNames(process.env));
-void runAndExit((ending) => main(argv, ending));
+void runAndExit(async (ending) => {
+  const code = process.pid === 1 ? await (await import('../processes/reaper.ts')).runUnderReaper() : undefined;
+  return code ?? main(argv, ending);
+});

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { endingOf, UsageError } from '../core/errors.ts';
 import { foldRun } from '../core/run.ts';
 import { entriesOf, statOf } from '../disk/real-path.ts';
+import { removeStaleCopies } from '../git/stale-copies.ts';
 import type { Settings } from '../settings/settings.ts';
 import { describeFileError } from '../settings/user-files.ts';
 import { defuse } from '../text/defuse.ts';
@@ -57,10 +58,11 @@ function deleteWorkspace(folder: string): void {
 }
 
 /** Deletes the workspaces and batches in the home that have been idle for --older-than. Exits 1 if one could not be deleted. */
-export async function runClean({ home, olderThan }: Settings): Promise<number> {
+export async function runClean({ home, env, olderThan }: Settings): Promise<number> {
   if (olderThan === undefined) {
     throw new UsageError('clean needs to know what is old. Try: boldcreate clean --older-than 30d');
   }
+  await removeStaleCopies({ home, env }, new AbortController().signal);
   const batches = new Set(listBatches(home));
   const all = [...listAllWorkspaces(home), ...batches];
   const old = all.filter(({ modifiedAt }) => Date.now() - modifiedAt >= olderThan);

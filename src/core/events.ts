@@ -218,6 +218,8 @@ export interface FindingReported {
 export interface StructuredOutput {
   type: 'structured_output';
   value: unknown;
+  /** The digits of the numbers that `value` holds rounded, each under the JSON of its path. */
+  exact_numbers?: Record<string, string>;
 }
 
 export interface PatchWritten {

@@ -65,7 +65,7 @@ export interface Run {
   answer: string;
   /** The turn that gave the answer. */
   answerTurn?: number;
-  structured?: { value: unknown };
+  structured?: { value: unknown; exactNumbers?: Record<string, string> };
   checks: Map<string, Checked>;
   findings: Map<string, Finding>;
   /** What a review is about. */
@@ -168,7 +168,7 @@ export function applyEvent(run: Run, event: Event): void {
       run.answerTurn = run.turns;
       break;
     case 'structured_output':
-      run.structured = { value: event.value };
+      run.structured = { value: event.value, exactNumbers: event.exact_numbers };
       break;
     case 'check':
       run.checks.set(event.name, event);

@@ -25,6 +25,8 @@ export interface Access {
 export interface CallContext {
   agent: AgentId;
   callId: string;
+  /** The arguments as the model wrote them. */
+  json?: string;
   signal: AbortSignal;
   /** The command is allowed only because it is on the list of those that read, so it gets no secret variable. */
   isListed: boolean;

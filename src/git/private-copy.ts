@@ -14,6 +14,8 @@ export interface Original {
   folder: string;
   /** The tree's own repository, as '', and the folders of its submodules and nested repositories. */
   repositories: string[];
+  /** About what its files take on disk. */
+  bytes: number;
 }
 
 interface OriginalSetup {
@@ -30,6 +32,7 @@ interface OriginalSetup {
 export async function freezeTree({ git, root, files, folder, standsAlone, signal }: OriginalSetup): Promise<Original> {
   const pace = createPacer(signal);
   const repositories = [''];
+  let bytes = 0;
   const made = new Set(['.']);
   const makeFolder = (name: string): void => {
     if (made.has(name)) return;
@@ -43,12 +46,13 @@ export async function freezeTree({ git, root, files, folder, standsAlone, signal
     const stats = lstatIn(root, file);
     makeFolder(stats?.isDirectory() ? file : path.posix.dirname(file));
     if (stats?.isFile() || stats?.isSymbolicLink()) copyEntry(onDisk(root, file), onDisk(folder, file), stats);
+    bytes += (stats?.blocks ?? 0) * 512;
     await pace();
   }
   for (const name of repositories) {
     await borrowRepository(git, path.join(root, name), path.join(folder, name, '.git'), standsAlone, signal);
   }
-  return { folder, repositories };
+  return { folder, repositories, bytes };
 }
 
 /**

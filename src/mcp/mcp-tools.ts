@@ -6,6 +6,7 @@ import type { Spawn } from '../core/spawn.ts';
 import type { PreparedCall, Tool } from '../core/tool.ts';
 import type { Settings } from '../settings/settings.ts';
 import { clip } from '../text/cut.ts';
+import { findRoundedNumber } from '../text/exact-json.ts';
 import type { ServerConfig } from './config.ts';
 import type { Link } from './link.ts';
 import { Server } from './server.ts';
@@ -65,6 +66,11 @@ function toTool(name: string, listed: Listed, server: Server, outputs: Outputs, 
       if (!isObject(input)) {
         throw new ToolError(
           `Not run: the arguments must be a JSON object. ${name} takes ${JSON.stringify(parameters)}`,
+        );
+      }
+      if (findRoundedNumber(input) !== undefined) {
+        throw new ToolError(
+          'Not run: a whole number of over 15 digits would reach the server rounded. Put it in quotes.',
         );
       }
       return {

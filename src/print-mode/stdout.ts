@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { codeOf } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
 import type { Run } from '../core/run.ts';
-import { toResult } from '../reports/result.ts';
+import { answerOf, toResult } from '../reports/result.ts';
 import { toStreamLines } from '../reports/stream-json.ts';
 import type { Settings } from '../settings/settings.ts';
-import { defuse, safeJson } from '../text/defuse.ts';
+import { defuse, defuseJson, safeJson } from '../text/defuse.ts';
 
 /** Stdout carries the answer, in the format that was asked for, and nothing else. */
 export class Stdout {
@@ -28,7 +28,7 @@ export class Stdout {
   /** Resolves once the reader has all of it, or has gone away. Rejects where it was lost, as on a full disk. */
   async finish(run: Run): Promise<void> {
     if (this.#format !== 'text') this.#write(safeJson(toResult(run)));
-    else if (run.structured) this.#write(safeJson(run.structured.value));
+    else if (run.structured) this.#write(defuseJson(answerOf(run)));
     else if (run.answer) this.#write((fs.fstatSync(1).isFile() ? run.answer : defuse(run.answer)).replace(/\n$/, ''));
     await this.#written;
     if (this.#failure) throw this.#failure;

@@ -6,6 +6,7 @@ import { assuranceOf, hasFinished, outcome } from '../core/outcome.ts';
 import type { Usage } from '../core/reply.ts';
 import { type Run, taskDuration } from '../core/run.ts';
 import { type Ending, exitCode, type Status } from '../core/status.ts';
+import { EXACT_FIELDS, toExactJson } from '../text/exact-json.ts';
 
 export interface TaskSummary {
   id: TaskId;
@@ -75,7 +76,7 @@ export function uuidOf({ start, startedAt }: Run, serial: number): string {
 }
 
 export function answerOf(run: Run): string {
-  return run.structured ? JSON.stringify(run.structured.value) : run.answer;
+  return run.structured ? toExactJson(run.structured) : run.answer;
 }
 
 export function toResult(run: Run): RunResult {
@@ -104,6 +105,7 @@ export function toResult(run: Run): RunResult {
       rule,
     })),
     ...(run.structured && { structured_output: run.structured.value }),
+    ...(run.structured?.exactNumbers && { [EXACT_FIELDS]: { structured_output: answerOf(run) } }),
     format_version: FORMAT_VERSION,
     status: ending.status,
     exit_code: exitCode(ending),

@@ -3,6 +3,7 @@ import { outcome } from '../core/outcome.ts';
 import type { Run } from '../core/run.ts';
 import type { Ending } from '../core/status.ts';
 import { clip } from '../text/cut.ts';
+import { toExactJson } from '../text/exact-json.ts';
 import { formatCount, formatDuration, plural } from '../text/units.ts';
 import { escapeHtml, html, type Markup } from './html/html.ts';
 import { escapeMentions, renderProse } from './html/prose.ts';
@@ -78,7 +79,7 @@ function findings(run: Run, room: number): string {
 
 function answer({ structured, answer: prose }: Run, room: number): string {
   if (structured) {
-    const json = clip(JSON.stringify(structured.value, null, 2), room);
+    const json = clip(toExactJson(structured, 2), room);
     return htmlBlock(html`<div><pre>${json}</pre></div>`);
   }
   return prose.trim() && htmlBlock(html`<blockquote>\n${renderProse(prose, room)}\n</blockquote>`);

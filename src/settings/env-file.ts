@@ -18,5 +18,8 @@ export async function readEnvFile(file: string, label: string, warn?: Warn): Pro
     return !isUnderstood && !quoted.includes(line.replace(/["'`]\s*(#.*)?$/, ''));
   });
   if (lost !== -1) throw new UsageError(`${label} ${file}, line ${lost + 1}: expected NAME=value or a # comment.`);
+  for (const [, name] of text.matchAll(/^[ \t]*(?:export +)?([\w.-]+) *= *(?:[^\s"'`#][^\n#]*)?(?<!\s)#/gm)) {
+    warn?.(`In ${file}, the value of ${name} ends at a #, which starts a comment. Put it in quotes to keep the rest.`);
+  }
   return variables;
 }

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: finding control characters is the job of this file
+import { stringifyWithExactFields } from './exact-json.ts';
 
 /** Colours and cursor moves, window titles and links, and character set switches. */
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[()][0-9A-Z])/g;
@@ -23,7 +24,11 @@ export function defuse(text: string): string {
 
 /** JSON that is safe in any log and exact once parsed. Without `indent` it is one line. */
 export function safeJson(value: unknown, indent?: number): string {
-  return (JSON.stringify(value, null, indent) ?? 'null')
+  return defuseJson(stringifyWithExactFields(value, indent) ?? 'null');
+}
+
+export function defuseJson(json: string): string {
+  return json
     .replace(HASH_MARKER, '#\\u0023')
     .replace(/[\x7f-\x9f\u2028\u2029]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -6,8 +6,11 @@ import * as v from 'valibot';
 import { messageOf, UsageError } from '../core/errors.ts';
 import { FORMAT_VERSION } from '../core/events.ts';
 import { ENDING_SIGNALS, STATUSES } from '../core/status.ts';
+import { upwards } from '../disk/checkout.ts';
 import { replaceText } from '../disk/output-file.ts';
 import { entriesOf, statOf } from '../disk/real-path.ts';
+import { removeStaleDrafts } from '../disk/replace-file.ts';
+import { isOwnOutput } from '../disk/whose-file.ts';
 import { head } from '../text/cut.ts';
 import { toJsonFile } from '../text/defuse.ts';
 import { listLogs, REPORT_FILES, TASKS_FOLDER, TRANSCRIPT_FILE } from './workspace.ts';
@@ -19,6 +22,9 @@ export const JOB_FILES = {
   stdout: 'stdout.txt',
   stderr: 'stderr.txt',
 };
+/** In a job's folder: the files that it wrote and git ignores, and the results of earlier batches. */
+export const IGNORED_FOLDER = 'ignored-files';
+export const PREVIOUS_FOLDER = /^previous-\d+$/;
 /** All that a job's folder holds, beside the logs of its tasks. */
 const ALL_JOB_FILES = [...Object.values(JOB_FILES), ...REPORT_FILES, TRANSCRIPT_FILE];
 
@@ -38,6 +44,8 @@ const MANIFEST = v.object({
   format_version: v.pipe(v.number(), v.maxValue(FORMAT_VERSION, 'it is from a later release; upgrade BoldCreate')),
   /** The same in all shards of one batch. */
   plan: v.string(),
+  /** The fingerprint of all its jobs' inputs, which is the same too. */
+  inputs: v.optional(v.string()),
   shard: v.optional(v.object({ index: POSITION, total: POSITION })),
   jobs: v.array(v.object({ name: v.string(), folder: v.pipe(v.string(), v.regex(/^[^./\\\0][^/\\\0]*$/)) })),
   /** What fell short apart from any one job. */
@@ -48,6 +56,8 @@ const MANIFEST = v.object({
 const RECORD = v.object({
   /** What --skip-done compares. */
   key: v.optional(v.string()),
+  /** From when to when the batch worked on it, the copying and the setup included. */
+  busy: v.optional(v.tuple([v.number(), v.number()])),
   /** What went wrong that the job's transcript does not tell. */
   ending: v.optional(ENDING),
 });
@@ -109,9 +119,9 @@ export function checkJobFolders(out: string, jobs: Manifest['jobs']): void {
   }
 }
 
-function jobFilesIn(folder: string): string[] {
+export function jobFilesIn(folder: string): string[] {
   if (!statOf(folder)?.isDirectory()) return [];
-  const names = [...ALL_JOB_FILES, ...listLogs(folder).map((name) => path.join(TASKS_FOLDER, name))];
+  const names = [...ALL_JOB_FILES, IGNORED_FOLDER, ...listLogs(folder).map((name) => path.join(TASKS_FOLDER, name))];
   return names.map((name) => path.join(folder, name)).filter((file) => fs.lstatSync(file, { throwIfNoEntry: false }));
 }
 
@@ -122,8 +132,9 @@ export function discardJob(folder: string): void {
   if (!stats.isDirectory()) {
     throw new UsageError(`${folder} is in the way of a job's folder. Choose another --output-dir.`);
   }
-  for (const file of jobFilesIn(folder)) fs.rmSync(file);
+  for (const file of jobFilesIn(folder)) fs.rmSync(file, { recursive: path.basename(file) === IGNORED_FOLDER });
   for (const emptied of [path.join(folder, TASKS_FOLDER), folder]) {
+    removeStaleDrafts(emptied);
     if (fs.lstatSync(emptied, { throwIfNoEntry: false })?.isDirectory() && !fs.readdirSync(emptied).length) {
       fs.rmdirSync(emptied);
     }
@@ -137,10 +148,15 @@ export function createOutputTest(): (file: string) => boolean {
     if (!known.has(folder)) known.set(folder, listManifests(folder).some(isManifest));
     return known.get(folder) ?? false;
   };
+  const isInJob = (name: string): boolean => name === IGNORED_FOLDER || PREVIOUS_FOLDER.test(name);
   return (file) => {
     const name = path.basename(file);
     const folder = path.dirname(file);
     if ((MANIFEST_NAME.test(name) || REPORT_FILES.includes(name)) && isBatch(folder)) return true;
+    // Each shard may have a --junit of its own, which the next must not take for a change of the tree.
+    if (name.endsWith('.xml') && isOwnOutput('junit', file)) return true;
+    if (upwards(folder).some((step) => isInJob(path.basename(step)) && isBatch(path.resolve(step, '../..'))))
+      return true;
     const isLog = path.basename(folder) === TASKS_FOLDER && name.endsWith('.log');
     return (isLog || ALL_JOB_FILES.includes(name)) && isBatch(path.resolve(folder, isLog ? '../..' : '..'));
   };

@@ -19,15 +19,18 @@ const OPEN_LOCKED: Partial<Record<NodeJS.Platform, number>> = {
 
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
 
+/** Releases a lock. A child that is given its `descriptor` holds it too. */
+export type Lock = Release & { descriptor?: number };
+
 export function locksFolder(home: string): string {
   return path.join(home, 'locks');
 }
 
 /** Undefined where the lock is held. Node marks the descriptor close-on-exec, so no command inherits it. */
-async function hold(file: string, searchPath = ''): Promise<Release | undefined> {
+async function hold(file: string, searchPath = ''): Promise<Lock | undefined> {
   const lockingFlags = OPEN_LOCKED[process.platform];
   const descriptor = fs.openSync(file, O_CREAT | O_RDWR | (lockingFlags ?? 0), 0o600);
-  const release = (): void => fs.closeSync(descriptor);
+  const release = Object.assign((): void => fs.closeSync(descriptor), { descriptor });
   if (lockingFlags) return release;
   // The usual folders come first, so that cron's short PATH finds the same program as a login shell's.
   const { error, status, stderr } = spawnSync('flock', ['-n', '3'], {
@@ -42,7 +45,7 @@ async function hold(file: string, searchPath = ''): Promise<Release | undefined>
 }
 
 /** Holds `name` among the runs that share `home`, until it is released or this process ends in any way. */
-export async function takeLock({ home, env }: { home: string; env: Environment }, name: string): Promise<Release> {
+export async function takeLock({ home, env }: { home: string; env: Environment }, name: string): Promise<Lock> {
   const file = path.join(locksFolder(home), digest(name));
   try {
     fs.mkdirSync(locksFolder(home), { recursive: true, mode: 0o700 });

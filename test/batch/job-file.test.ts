@@ -89,3 +89,17 @@ test('the example is a good file, also by the schema for editors, which knows a 
   const files = [text, 'jobs: [{ name: a, verfy: x }]', 'jobs: [{ name: a, mode: never }]'];
   expect(files.map((file) => isValid(parse(file)))).toEqual([true, false, false]);
 });
+
+test('a # that cuts a text short is never passed over in silence', async () => {
+  const file = path.join(folder, 'jobs.yml');
+  const read = async (prompt) => {
+    const warnings = [];
+    fs.writeFileSync(file, `jobs:\n  - name: a # first\n    mode: auto #always\n    prompt: ${prompt}\n`);
+    const [{ values }] = await readJobFile(file, (text) => warnings.push(text));
+    return [...values.get('prompt').texts, warnings.length];
+  };
+  await expect(read('Fix issue #12 and add a test')).rejects.toThrow(/line 4: YAML takes "#12 and add a test"/);
+  expect(await read('Say what # means')).toEqual(['Say what', 1]);
+  expect(await read('Fix C#  # a note')).toEqual(['Fix C#', 0]);
+  expect(await read('"Fix issue #12" #note')).toEqual(['Fix issue #12', 0]);
+});

@@ -29,7 +29,7 @@ test.for([
   ['{"type": ', 'not valid JSON'],
   ['[]', 'must hold a JSON Schema'],
   ['{"$ref": "other.json"}', 'other.json'],
-  [`{"$schema": "${uri('draft-04')}"}`, 'Use draft 7'],
+  [`{"$schema": "${uri('draft-03')}"}`, 'Use draft 4'],
   ['nowhere.json', 'no such file'],
 ])('the schema %s is refused', async ([given, message]) => {
   await expect(loadSchema(given)).rejects.toThrow(message);

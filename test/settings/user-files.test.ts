@@ -32,3 +32,11 @@ test('settings.json names what is wrong with it', async ({ place }) => {
   expect(await read('{"modle": "x"}')).toContain('no setting "modle"');
   expect(await read('[]')).toContain('one JSON object');
 });
+
+test('an env file is read in Windows-1252 too, and what may be misread is told', async ({ place }) => {
+  const warnings = [];
+  place.write('a.env', Buffer.from('A=é # note\nB=ab#cd\nC="a#b"\n', 'latin1'));
+  const variables = await readEnvFile(place.at('a.env'), 'file', (text) => warnings.push(text));
+  expect(variables).toEqual({ A: 'é', B: 'ab', C: 'a#b' });
+  expect(warnings).toEqual([expect.stringContaining('Windows-1252'), expect.stringContaining('value of B ends')]);
+});

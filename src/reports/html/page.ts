@@ -1,6 +1,7 @@
 import { failsTheRun, outcome } from '../../core/outcome.ts';
 import type { Run } from '../../core/run.ts';
 import { clip } from '../../text/cut.ts';
+import { toExactJson } from '../../text/exact-json.ts';
 import { plural } from '../../text/units.ts';
 import type { TimelineEntry } from '../stored/timeline.ts';
 import { failedChecksFirst, firstFew, formatStart, gravestFirst, HEADLINES, label, remarks } from '../wording.ts';
@@ -37,7 +38,7 @@ ${body}</main></body></html>
 }
 
 function answer(run: Run): Content {
-  if (run.structured) return html`<pre>${clip(JSON.stringify(run.structured.value, null, 2), ANSWER_CHARACTERS)}</pre>`;
+  if (run.structured) return html`<pre>${clip(toExactJson(run.structured, 2), ANSWER_CHARACTERS)}</pre>`;
   return run.answer.trim() && html`<div class="prose">${renderProse(run.answer, ANSWER_CHARACTERS)}</div>`;
 }
 

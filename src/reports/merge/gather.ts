@@ -35,6 +35,19 @@ function checkShards(parts: Part[], isAmongOthers: boolean): Ending[] {
   return [failure(`${fault}. ${hint}.`), ...repeats];
 }
 
+/** Jobs of the same names may have worked on another commit, or with other flags or files. */
+function checkInputs(parts: Part[]): Ending[] {
+  const [first, ...rest] = parts.filter(({ shard, inputs }) => inputs && shard && shard.total > 1);
+  const other = rest.find(({ inputs }) => inputs !== first?.inputs);
+  if (!first || !other) return [];
+  const name = ({ shard, from }: Part): string => `${shard?.index}/${shard?.total} in ${from}`;
+  return [
+    failure(
+      `Shards ${name(first)} and ${name(other)} had different inputs. Run all on the same commit and working tree, with the same job file and input files.`,
+    ),
+  ];
+}
+
 function nameRun(folder: string): string {
   const [start] = readTranscript(folder);
   const name = path.basename(folder);
@@ -78,6 +91,7 @@ export function gather(folders: string[]): { places: JobPlace[]; problems: Endin
   });
   const problems = [...batches.values()].flatMap((parts) => [
     ...checkShards(parts, batches.size > 1),
+    ...checkInputs(parts),
     ...parts.flatMap((part) => [...part.problems, failedStartIn(part.from) ?? []].flat()),
   ]);
   return { places: withOwnNames(places), problems };

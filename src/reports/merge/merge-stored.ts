@@ -13,6 +13,7 @@ import {
   checkJobFolders,
   digest,
   discardJob,
+  IGNORED_FOLDER,
   JOB_FILES,
   listManifests,
   readManifest,
@@ -36,6 +37,11 @@ async function exportJob(job: MergedJob, to: string, mask: Mask): Promise<void> 
     const file = path.join(job.from, name);
     // A folder from elsewhere cannot point at other files by a link.
     if (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) fs.copyFileSync(file, path.join(to, name));
+  }
+  const ignored = path.join(job.from, IGNORED_FOLDER);
+  if (job.isJob && fs.existsSync(ignored)) {
+    const filter = (file: string): boolean => fs.lstatSync(file).isFile() || fs.lstatSync(file).isDirectory();
+    fs.cpSync(ignored, path.join(to, IGNORED_FOLDER), { recursive: true, filter });
   }
   if (!job.hasRun) await writeJobRecord(to, { ending: job.ending });
 }

@@ -17,11 +17,11 @@ export function totalsOf(jobs: MergedJob[]): Totals {
   let duration_ms = 0;
   let busyUntil = 0;
   let usd: number | null = 0;
-  for (const { result, suite } of jobs.toSorted((a, b) => a.suite.startedAt - b.suite.startedAt)) {
+  for (const { result, busy } of jobs.toSorted((a, b) => a.busy[0] - b.busy[0])) {
     for (const key of Object.keys(usage) as (keyof Usage)[]) usage[key] += result.usage[key];
     usd = usd === null || result.total_cost_usd === null ? null : usd + result.total_cost_usd;
-    const end = Math.max(busyUntil, suite.startedAt + suite.ms);
-    duration_ms += end - Math.max(busyUntil, suite.startedAt);
+    const end = Math.max(busyUntil, busy[1]);
+    duration_ms += end - Math.max(busyUntil, busy[0]);
     busyUntil = end;
   }
   return { duration_ms, total_cost_usd: roundCost(usd), usage };

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { RunError } from '../../core/errors.ts';
 import type { Checked, Finding } from '../../core/events.ts';
 import { addToList } from '../../core/lists-by-key.ts';
-import { outcome } from '../../core/outcome.ts';
+import { hasFinished, outcome } from '../../core/outcome.ts';
 import { type Run, unstartedRun } from '../../core/run.ts';
 import { type Ending, STATUSES, worst } from '../../core/status.ts';
 import { clip } from '../../text/cut.ts';
@@ -35,6 +35,10 @@ export interface JobPlace {
 export interface MergedJob extends JobPlace {
   ending: Ending;
   hasRun: boolean;
+  /** Whether it got to its end, green or not. */
+  hasFinished: boolean;
+  /** From when to when it was worked on. */
+  busy: [from: number, to: number];
   result: Omit<RunResult, 'type' | 'format_version' | 'tasks'>;
   /** Undefined where it has no patch. */
   changed: string[] | undefined;
@@ -53,6 +57,7 @@ export interface Merged {
 interface JobRun {
   run: Run;
   source: Source;
+  busy?: MergedJob['busy'];
 }
 
 const KILLED: Ending = {
@@ -66,11 +71,11 @@ const OUTPUT_CHARACTERS = 3_000_000;
 export function readJobRun({ from, unstarted = KILLED }: Pick<JobPlace, 'from' | 'unstarted'>, mask: Mask): JobRun {
   const nothing = (ending: Ending): JobRun => ({ run: unstartedRun(ending), source: { folder: undefined, mask } });
   try {
-    const { ending } = readJobRecord(from);
-    if (!fs.existsSync(path.join(from, TRANSCRIPT_FILE))) return nothing(ending ?? unstarted);
+    const { ending, busy } = readJobRecord(from);
+    if (!fs.existsSync(path.join(from, TRANSCRIPT_FILE))) return { ...nothing(ending ?? unstarted), busy };
     const stored = readStoredRun(from, mask);
     if (ending) stored.run.faults.unshift(ending);
-    return stored;
+    return { ...stored, busy };
   } catch (error) {
     if (error instanceof RunError) return nothing({ status: 'internal_error', reason: error.message });
     throw error;
@@ -79,7 +84,7 @@ export function readJobRun({ from, unstarted = KILLED }: Pick<JobPlace, 'from' |
 
 /** `count` is the number of jobs that share the reports. */
 export function readJob(place: JobPlace, mask: Mask, count: number): MergedJob {
-  const { run, source } = readJobRun(place, mask);
+  const { run, source, busy } = readJobRun(place, mask);
   const { type, format_version, tasks, ...result } = toResult(run);
   const suite = toSuite(run, source, place.name);
   const room = Math.max(200, Math.floor(OUTPUT_CHARACTERS / count / suite.cases.length));
@@ -90,6 +95,8 @@ export function readJob(place: JobPlace, mask: Mask, count: number): MergedJob {
     ...place,
     ending: outcome(run),
     hasRun: run.start !== undefined,
+    hasFinished: run.start !== undefined && hasFinished(run),
+    busy: busy ?? [suite.startedAt, suite.startedAt + suite.ms],
     result,
     changed: run.patch?.changed,
     failedChecks: failed.map((check) => ({ ...check, output: cut(check.output) })),
