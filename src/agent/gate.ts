@@ -1,7 +1,7 @@
 import { ToolError } from '../core/errors.ts';
 import type { CallRefused, Emit } from '../core/events.ts';
 import type { AgentId } from '../core/ids.ts';
-import type { Access } from '../core/tool.ts';
+import type { Access, Permit } from '../core/tool.ts';
 import type { Approvals } from '../safety/approvals.ts';
 import { ALLOW, type Verdict } from '../safety/verdict.ts';
 import type { TaskTable } from '../tasks/task-table.ts';
@@ -32,10 +32,10 @@ export interface GateSetup {
 }
 
 /** Lets a call through, or records its refusal and throws the `ToolError` that the agent reads. */
-export type Gate = (call: PendingCall) => Promise<{ isListed: boolean }>;
+export type Gate = (call: PendingCall) => Promise<Permit>;
 
 const withApproval = (verdict: Verdict, { isApproved }: PendingCall): Verdict =>
-  isApproved && verdict.kind === 'ask' ? ALLOW : verdict;
+  isApproved && (verdict.kind === 'ask' || (verdict.kind === 'allow' && verdict.readOnly)) ? ALLOW : verdict;
 
 export function createGate({ approvals, tasks, emit, ask }: GateSetup): Gate {
   /** Calls that only read overlap, so one helper may have several here. */

@@ -33,11 +33,11 @@ async function runCall(setup: CallsSetup, call: Call, signal: AbortSignal): Prom
     const context = { agent, callId: call.id, signal, secrets: call.secrets };
     const input = parseArguments(call, tool);
     const { pending, prepared } = await prepareCall(setup.interceptors(), tool, { ...context, input });
-    const { isListed } = await gate(pending);
+    const permit = await gate(pending);
     const { writes, runs, external } = prepared.access;
-    if (writes || external || (runs && !isListed)) await beforeChange(writes !== undefined);
+    if (writes || external || (runs && !permit.onlyReads && !permit.readOnly)) await beforeChange(writes !== undefined);
     signal.throwIfAborted();
-    return await prepared.run({ ...context, isListed, json: call.arguments });
+    return await prepared.run({ ...context, ...permit, json: call.arguments });
   } catch (error) {
     return { text: signal.aborted ? INTERRUPTED : messageOf(error), is_error: true };
   }

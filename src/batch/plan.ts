@@ -50,7 +50,7 @@ export interface Plan {
   shared: RawOptions;
 }
 
-const PASSED_ON = ['model', 'price', 'mode', 'sandbox', 'dotenv'] as const;
+const PASSED_ON = ['model', 'price', 'mode', 'unlisted', 'sandbox', 'dotenv'] as const;
 
 export async function makePlan(place: BatchContext, file: string, flags: RawOptions): Promise<Plan> {
   const { settings, out, root, scratch, signal, git, warn } = place;

@@ -17,8 +17,10 @@ import { openWithoutRetries } from '../models/open-model.ts';
 import { Containment } from '../processes/containment.ts';
 import { findShell } from '../processes/find-shell.ts';
 import { openSandbox } from '../processes/sandbox.ts';
+import { NAMESPACES_HINT } from '../processes/sandbox-support.ts';
 import { loadProject } from '../project/project.ts';
 import { findSecrets } from '../safety/secrets.ts';
+import { openReadOnly, type ReadOnlyParts, whyUnlistedAreRefused } from '../session/read-only.ts';
 import type { Settings } from '../settings/settings.ts';
 import { defuse } from '../text/defuse.ts';
 import type { Mask } from '../text/mask.ts';
@@ -90,24 +92,30 @@ async function checkProject(settings: Settings, spawn: Spawn): Promise<Diagnosis
   return problems.length > 0 ? note(text) : ok(text);
 }
 
-async function checkSandbox(settings: Settings, workspace: string, spawn: Spawn): Promise<Diagnosis> {
-  try {
-    await (await openSandbox(settings, { workspace, spawn })).close();
-    return ok('It works.');
-  } catch (error) {
-    return settings.sandbox ? failure(error) : note(messageOf(error));
-  }
+/** Tries the read-only sandbox, and says what a default run loses without it. */
+async function checkReadOnly(settings: Settings, parts: ReadOnlyParts): Promise<Diagnosis> {
+  const open = async (): Promise<undefined> => void (await (await openReadOnly(settings, parts)).close());
+  const why = (await whyUnlistedAreRefused(settings, parts.containment)) ?? (await open().catch(messageOf));
+  if (!why) return ok('It works. In the default mode, unlisted commands run in the read-only sandbox.');
+  const lost =
+    'refuses all but the listed commands: no awk, xargs or scripts, and no audit with pnpm, Yarn, uv or Poetry';
+  const hint = why.includes('bubblewrap') ? ` Install bubblewrap. ${NAMESPACES_HINT}.` : '';
+  return note(`The default mode has none (${why}), so it ${lost}.${hint}`);
+}
+
+async function checkSandbox(settings: Settings, parts: ReadOnlyParts): Promise<Diagnosis> {
+  if (settings.sandbox) await (await openSandbox(settings, { ...parts, spawn: parts.containment.spawn })).close();
+  return checkReadOnly(settings, parts);
 }
 
 /** Exits 1 if a run with these settings would fail. It makes one small request to the model. */
 export async function runDoctor(settings: Settings): Promise<number> {
-  const { mask } = await findSecrets(settings);
+  const secrets = await findSecrets(settings);
+  const { mask } = secrets;
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'boldcreate-doctor-')));
   let containment: Containment | undefined;
-  const spawn: Spawn = (argv, options) => {
-    containment ??= new Containment(settings.env, path.join(scratch, 'processes'));
-    return containment.spawn(argv, options);
-  };
+  const contain = (): Containment => (containment ??= new Containment(settings.env, path.join(scratch, 'processes')));
+  const spawn: Spawn = (argv, options) => contain().spawn(argv, options);
   let isSound = true;
   const report = async (title: string, check: () => Diagnosis | Promise<Diagnosis>): Promise<void> => {
     const { level, text } = await Promise.resolve().then(check).catch(failure);
@@ -123,7 +131,9 @@ export async function runDoctor(settings: Settings): Promise<number> {
     );
     await report('shell', () => checkShell(settings, spawn));
     await report('home', () => checkHome(settings));
-    await report('sandbox', () => checkSandbox(settings, scratch, spawn));
+    await report('sandbox', () =>
+      checkSandbox(settings, { workspace: scratch, containment: contain(), secrets, warn() {} }),
+    );
     await report('project', () => checkProject(settings, spawn));
   } finally {
     await containment?.close();

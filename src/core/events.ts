@@ -10,6 +10,8 @@ export const FORMAT_VERSION = 1;
 
 export type Mode = 'ask' | 'auto';
 
+export type Unlisted = { are: 'sandboxed' } | { are: 'refused'; why: string };
+
 export type TaskKind = 'command' | 'helper';
 export type LiveState = 'queued' | 'running' | 'waiting_for_approval';
 export type EndState = 'done' | 'failed' | 'stopped';
@@ -56,6 +58,8 @@ export interface RunStarted {
   pid: number;
   model: string;
   mode: Mode;
+  /** Where nobody can approve a command that no rule covers: what becomes of it, and why it is refused. */
+  unlisted?: Unlisted;
   tools: string[];
   interactive: boolean;
   auto_continue: boolean;
@@ -168,6 +172,8 @@ export interface CallRefused {
   cause: 'approval' | 'user' | 'rule' | 'protected' | 'mask' | 'hook';
   /** The rule that would allow the call or, where one denied it, that rule. */
   rule: string;
+  /** The hosts that a sandbox kept the command from, as --allow-host takes them. */
+  hosts?: string[];
 }
 
 export interface OutcomeReported {

@@ -1,4 +1,5 @@
 import { SHARE_CALL } from './coverage.ts';
+import type { CallRefused } from './events.ts';
 import type { TaskId } from './ids.ts';
 import type { Run, TaskRecord } from './run.ts';
 import { shellWord } from './shell.ts';
@@ -58,13 +59,20 @@ function ofTasks(run: Run): Found[] {
   ];
 }
 
+/** The narrowest flags that let a refused call through. */
+export function howToAllow({ rule, hosts }: Pick<CallRefused, 'rule' | 'hosts'>): string {
+  const byHost = hosts?.map((host) => `--allow-host ${/^[\w.:-]+$/.test(host) ? host : shellWord(host)}`).join(' ');
+  const ways = [byHost, rule !== '--allow-host' && `--allowedTools ${shellWord(rule)}`];
+  return `allow it with ${ways.filter(Boolean).join(', or with ')}`;
+}
+
 function ofRefusals({ refusals }: Run): Found[] {
   return refusals
     .filter(({ cause, agent }) => cause === 'approval' && !agent.startsWith('judge-'))
-    .map(({ agent, tool, input, rule, step }) => ({
+    .map(({ agent, tool, input, rule, hosts, step }) => ({
       status: 'blocked',
       text: `a ${tool} call was refused for want of approval`,
-      hint: `allow it with --allowedTools ${shellWord(rule)}, or use --mode auto`,
+      hint: howToAllow({ rule, hosts }),
       call: input,
       step,
       toldAt: agent === 'main' ? step : undefined,

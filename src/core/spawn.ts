@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 
-/** A number is an open file descriptor. */
-export type Stdio = 'pipe' | 'ignore' | number;
+/** A number is an open file descriptor. `ipc` is Node's channel for messages. */
+export type Stdio = 'pipe' | 'ignore' | 'ipc' | number;
 
 export interface SpawnOptions {
   /** The whole environment: nothing of the runner's is added. */

@@ -18,18 +18,39 @@ export interface Access {
   content?: string;
   /** A shell command. */
   runs?: string;
+  /** A URL. */
+  fetches?: string;
   /** An effect that cannot be described, such as an MCP tool's. A `trusted` one is the caller's own, and needs no approval. */
   external?: true | 'trusted';
 }
 
-export interface CallContext {
+/** The terms on which a command runs in the read-only sandbox. */
+export interface ReadOnlyTerms {
+  /** The rule that would let it run outside. */
+  rule: string;
+  /** An audit has the network. */
+  isAudit: boolean;
+  /** What to tell the agent if it fails for want of the network. */
+  advice?: string;
+  /** A path that the command names, and that exists but is hidden from it. */
+  findHidden(): string | undefined;
+}
+
+/** How a call was let through. */
+export interface Permit {
+  /** The command is allowed only because it is on the list of those that read, so it gets no secret variable. */
+  isListed: boolean;
+  /** The command changes nothing that another could see, so it may run beside others. */
+  onlyReads?: boolean;
+  readOnly?: ReadOnlyTerms;
+}
+
+export interface CallContext extends Permit {
   agent: AgentId;
   callId: string;
   /** The arguments as the model wrote them. */
   json?: string;
   signal: AbortSignal;
-  /** The command is allowed only because it is on the list of those that read, so it gets no secret variable. */
-  isListed: boolean;
   /** The names of the secrets that the model wrote into the call. */
   secrets?: string[];
 }

@@ -29,7 +29,8 @@ const SYSTEM_CREDENTIALS = words('/etc/shadow /etc/shadow- /etc/gshadow /etc/ssh
 const TOOLCHAINS = words(`.nvm .volta .fnm .bun/bin .deno/bin .asdf .tool-versions .pyenv .rbenv .rvm .sdkman .rustup
   .cargo/bin .cargo/registry .cargo/git go/bin go/pkg/mod .m2/repository .dotnet/tools miniconda3 miniforge3 anaconda3
   .local/bin .local/lib .local/pipx .local/share/pipx .local/share/uv/python .local/share/uv/tools .local/share/mise
-  .local/share/fnm .local/share/pnpm .cache/ms-playwright .cache/node/corepack .nix-profile`);
+  .local/share/fnm .local/share/pnpm .cache/ms-playwright .cache/node/corepack .nix-profile .local/share/pypoetry/venv
+  .local/share/gem/ruby .gem/ruby .bun/install/global`);
 const TOOLCHAIN_VARIABLES = words(`GOROOT JAVA_HOME VIRTUAL_ENV CONDA_PREFIX RUSTUP_HOME PYENV_ROOT NVM_DIR
   SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE`);
 
@@ -44,6 +45,7 @@ function spellings(file: string): string[] {
 
 /** A folder of programs, and the libraries that are installed beside it. */
 function installation(folder: string): string[] {
+  if (folder.endsWith('/node_modules/.bin')) return [path.dirname(folder)];
   const beside = path.basename(folder) === 'bin' ? ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'] : [];
   return [folder, ...beside.map((name) => path.join(folder, '..', name))];
 }

@@ -5,7 +5,7 @@ import type { Settings } from '../settings/settings.ts';
 import type { SandboxLayout } from './sandbox-layout.ts';
 
 /** With no --die-with-parent, `server &` outlives its shell. The run's own sweep ends it. */
-const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--cap-drop', 'ALL'];
+export const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--cap-drop', 'ALL'];
 
 export function bubblewrapArguments({ areas, temporary, userHome, accessTo }: SandboxLayout): string[] {
   const mounts = areas.flatMap(([file, access]) => {

@@ -1,54 +1,51 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import { UsageError } from '../core/errors.ts';
-import type { Spawn } from '../core/spawn.ts';
+import type { SandboxProxy } from '../network/proxy.ts';
+import type { HostPolicy } from '../network/route.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
-import { oneLine } from '../text/cut.ts';
 import { layOutSandbox, type SandboxLayout } from './sandbox-layout.ts';
 import { bubblewrapArguments, openPrivateNetwork, withOutputPassedBy } from './sandbox-linux.ts';
 import { seatbeltArguments } from './sandbox-macos.ts';
+import type { ProxyDeps } from './sandbox-network.ts';
+import { findTrustedProgram, NAMESPACES_HINT, probe } from './sandbox-support.ts';
+
+/** One command's place in a sandbox. */
+export interface Enclosure {
+  /** `script` is the file that holds the command. */
+  wrap(argv: string[], script: string): string[];
+  env: Environment;
+  /** Gives the hosts that the command was refused. */
+  leave(): string[];
+  /** The files that it sees without their credentials. */
+  redacted?: string[];
+}
+
+interface SandboxDeps extends ProxyDeps {
+  workspace: string;
+  /** Given where some hosts are allowed. */
+  policy?: HostPolicy;
+}
 
 export interface Sandbox {
   wrap(argv: string[]): string[];
   /** What commands need on top of their environment. */
   env: Environment;
+  /** Its `env` too goes on top of the command's. */
+  enclose(): Enclosure;
   close(): Promise<void>;
 }
 
 /** The words to put before a command. */
 interface Confinement {
   prefix: string[];
+  proxy?: SandboxProxy;
   close?(): void;
 }
 
-const PROBE_MS = 10_000;
-const NAMESPACES_HINT =
-  'It needs unprivileged user namespaces. On Ubuntu 24.04 and GitHub\'s runners, run "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"; in a container, allow them, or let the container be the sandbox and drop --sandbox.';
-
-/** A program that no confined command could have put there. */
-function findProgram(name: string, { env }: Settings, layout: SandboxLayout): string | undefined {
-  return (env.PATH?.split(path.delimiter) ?? [])
-    .filter(path.isAbsolute)
-    .map((folder) => path.join(folder, name))
-    .find((file) => fs.existsSync(file) && layout.accessTo(fs.realpathSync(file)) !== 'write');
-}
-
-/** Why a command cannot run behind this prefix, if it cannot. */
-async function probe(prefix: string[], { cwd, env }: Settings, spawn: Spawn): Promise<string | undefined> {
-  const { child, exited, stop } = await spawn([...prefix, '/bin/sh', '-c', ':'], {
-    cwd,
-    env: { PATH: env.PATH },
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const timer = setTimeout(stop, PROBE_MS);
-  const [{ code }, complaint] = await Promise.all([exited, child.stderr ? text(child.stderr) : '']);
-  clearTimeout(timer);
-  return code === 0 ? undefined : oneLine(complaint, 300) || 'it gave no reason';
-}
-
-async function confineOnLinux(settings: Settings, layout: SandboxLayout, spawn: Spawn): Promise<Confinement> {
-  const [bwrap, nsenter] = ['bwrap', 'nsenter'].map((name) => findProgram(name, settings, layout));
+async function confineOnLinux(settings: Settings, layout: SandboxLayout, deps: SandboxDeps): Promise<Confinement> {
+  const { spawn, policy } = deps;
+  const [bwrap, nsenter] = ['bwrap', 'nsenter'].map((name) => findTrustedProgram(name, settings));
   if (!bwrap) {
     throw new UsageError('--sandbox needs bubblewrap (bwrap) on PATH. Install it: "sudo apt-get install bubblewrap".');
   }
@@ -57,17 +54,20 @@ async function confineOnLinux(settings: Settings, layout: SandboxLayout, spawn: 
     const network = await openPrivateNetwork({ bwrap, nsenter }, settings, spawn);
     const prefix = [...(network?.enter ?? []), ...confine, '--'];
     if (network && !(await probe(prefix, settings, spawn))) {
-      return { prefix: withOutputPassedBy(prefix), close: network.close };
+      const proxy = policy && (await (await import('./sandbox-network.ts')).openProxyFor(network, policy, deps));
+      return { prefix: withOutputPassedBy(prefix), proxy, close: network.close };
     }
     network?.close();
   }
   const prefix = [...confine, ...(settings.sandboxNetwork ? [] : ['--unshare-net']), '--'];
   const problem = await probe(prefix, settings, spawn);
-  if (problem) throw new UsageError(`The sandbox cannot start (${problem}). ${NAMESPACES_HINT}`);
-  return { prefix: withOutputPassedBy(prefix) };
+  if (!problem) return { prefix: withOutputPassedBy(prefix) };
+  throw new UsageError(
+    `The sandbox cannot start (${problem}). ${NAMESPACES_HINT}, or let the container be the sandbox and drop --sandbox.`,
+  );
 }
 
-async function confineOnMacos(settings: Settings, layout: SandboxLayout, spawn: Spawn): Promise<Confinement> {
+async function confineOnMacos(settings: Settings, layout: SandboxLayout, { spawn }: SandboxDeps): Promise<Confinement> {
   const prefix = ['/usr/bin/sandbox-exec', ...seatbeltArguments(layout, settings.sandboxNetwork ?? false)];
   const problem = await probe(prefix, settings, spawn);
   if (problem)
@@ -87,7 +87,7 @@ function sandboxVariables({ temporary, cache }: SandboxLayout): Environment {
 }
 
 /** Tries the sandbox before any command depends on it, and throws a `UsageError` with the fix if it cannot be had. */
-export async function openSandbox(settings: Settings, deps: { workspace: string; spawn: Spawn }): Promise<Sandbox> {
+export async function openSandbox(settings: Settings, deps: SandboxDeps): Promise<Sandbox> {
   if (process.platform !== 'linux' && process.platform !== 'darwin') {
     throw new UsageError('--sandbox works on Linux and macOS only. Use WSL 2 or a container, or drop --sandbox.');
   }
@@ -99,11 +99,23 @@ export async function openSandbox(settings: Settings, deps: { workspace: string;
   }
   for (const folder of [layout.temporary, layout.cache]) fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   const confine = process.platform === 'linux' ? confineOnLinux : confineOnMacos;
-  const { prefix, close } = await confine(settings, layout, deps.spawn);
+  const { prefix, proxy, close } = await confine(settings, layout, deps);
+  if (deps.policy && !proxy && !settings.sandboxNetwork) {
+    throw new UsageError(
+      'With --sandbox, --allow-host needs Linux and a working nsenter (util-linux). Install that, or use --sandbox-network.',
+    );
+  }
+  const wrap = (argv: string[]): string[] => [...prefix, ...argv];
+  const env = { ...sandboxVariables(layout), ...(proxy && { NODE_USE_ENV_PROXY: '1', ...proxy.env }) };
   return {
-    wrap: (argv) => [...prefix, ...argv],
-    env: sandboxVariables(layout),
+    wrap,
+    env,
+    enclose(): Enclosure {
+      const use = proxy?.use();
+      return { wrap, env: { ...env, ...use?.env }, leave: () => use?.end() ?? [] };
+    },
     async close(): Promise<void> {
+      proxy?.close();
       close?.();
       // What cannot be removed stays in the workspace, which is no reason to fail the run.
       await fs.promises.rm(path.dirname(layout.temporary), { recursive: true, force: true }).catch(() => {});

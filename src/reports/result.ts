@@ -98,11 +98,12 @@ export function toResult(run: Run): RunResult {
     // An agent here ends with a call of ReportOutcome, which to a script is the end of its turn.
     stop_reason: hasFinished(run) ? 'end_turn' : run.modelUse.stopReason,
     uuid: run.start ? uuidOf(run, 0) : null,
-    permission_denials: run.refusals.map(({ tool, call_id, input, rule }) => ({
+    permission_denials: run.refusals.map(({ tool, call_id, input, rule, hosts }) => ({
       tool_name: tool,
       tool_use_id: call_id,
       tool_input: input,
       rule,
+      ...(hosts && { hosts }),
     })),
     ...(run.structured && { structured_output: run.structured.value }),
     ...(run.structured?.exactNumbers && { [EXACT_FIELDS]: { structured_output: answerOf(run) } }),

@@ -3,11 +3,10 @@
 import { type CallRefused, type Checked, type Finding, SEVERITIES, type StopCause } from '../core/events.ts';
 import type { HookRan } from '../core/hook-ran.ts';
 import { parseObject } from '../core/json.ts';
-import { looseEnds } from '../core/loose-ends.ts';
+import { howToAllow, looseEnds } from '../core/loose-ends.ts';
 import { isUnresolved, outcome, shortfalls } from '../core/outcome.ts';
 import type { Call } from '../core/reply.ts';
 import { type Run, type TaskRecord, totalTokens } from '../core/run.ts';
-import { shellWord } from '../core/shell.ts';
 import type { Status } from '../core/status.ts';
 import { head, oneLine } from '../text/cut.ts';
 import { plainText } from '../text/defuse.ts';
@@ -101,11 +100,11 @@ export function describeCall(tool: string, input: unknown): string {
   return label(`${CALL_LEADS.get(tool) ?? tool} ${subject}`, 200);
 }
 
-export function describeRefusal({ tool, input, cause, rule }: CallRefused): string {
+export function describeRefusal({ tool, input, cause, rule, hosts }: CallRefused): string {
   const why = {
-    approval: `it needs approval; allow it with --allowedTools ${shellWord(rule)}`,
+    approval: `it needs approval; ${howToAllow({ rule, hosts })}`,
     user: 'the user rejected it',
-    rule: `the rule ${rule} denies it`,
+    rule: hosts ? `the sandbox kept it from a host; ${howToAllow({ rule, hosts })}` : `the rule ${rule} denies it`,
     protected: 'the path is protected',
     mask: 'it holds a masked secret',
     hook: `the hook "${rule}" did not let it pass`,

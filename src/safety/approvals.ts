@@ -3,6 +3,7 @@ import type { Mode } from '../core/events.ts';
 import type { Access } from '../core/tool.ts';
 import { expandHome } from '../disk/real-path.ts';
 import type { Git } from '../git/git.ts';
+import type { ReadOnlySandbox } from '../processes/sandbox-read-only.ts';
 import type { Settings } from '../settings/settings.ts';
 import { MASK } from '../text/mask.ts';
 import { describeApprovals } from './briefing.ts';
@@ -27,6 +28,8 @@ interface ApprovalDeps {
   toolNames: string[];
   warn(text: string): void;
   isProtected(realPath: string): boolean;
+  /** Given where unlisted commands run in the read-only sandbox. */
+  openReadOnly?(): Promise<ReadOnlySandbox | undefined>;
 }
 
 const HOLDS_MASK: Deny = {
@@ -64,7 +67,17 @@ export async function createApprovals(settings: Settings, deps: ApprovalDeps): P
     const allowsAll = approvals.mode === 'auto' || wholeTool(allowances, 'Bash') !== undefined;
     if (allowsAll && !bindsCommands) return ALLOW;
     const { judgeScript } = await import('./commands/judge.ts');
-    return judgeScript(command, { allowsAll, allowances, denials, files, env: settings.env, git: deps.git });
+    return judgeScript(command, {
+      allowsAll,
+      allowances,
+      denials,
+      files,
+      env: settings.env,
+      git: deps.git,
+      checks: settings.verify ?? [],
+      openReadOnly: deps.openReadOnly,
+      auditsHaveNetwork: !settings.sandbox || !!settings.sandboxNetwork,
+    });
   }
 
   /** A tool may fold `..` before or after it follows links, and may expand `~`, so each reading must pass. */
@@ -105,7 +118,11 @@ export async function createApprovals(settings: Settings, deps: ApprovalDeps): P
       compiled = compiled.then(() => files.allow(rules));
     },
     mayRead: (file) => (files.hiding.length === 0 && !sandbox) || !files.denyRead('Read', placeOf(settings.cwd, file)),
-    briefing: () => describeApprovals({ ...settings, mode: approvals.mode }, allowances, denials),
+    briefing: () =>
+      describeApprovals(
+        { ...settings, mode: approvals.mode },
+        { allowances, denials, hasReadOnly: !!deps.openReadOnly },
+      ),
   };
   return approvals;
 }

@@ -52,7 +52,10 @@ export async function createFilePolicy(settings: Settings, parts: PolicyDeps): P
   // The home holds keys and settings, and is no part of a folder that happens to contain it.
   const isInFolder = (real: string): boolean =>
     folders.some((folder) => isWithin(folder, real) && (!isWithin(home, real) || isWithin(home, folder)));
-  const isInside = (real: string): boolean => isInFolder(real) || isWithin(workspace, real);
+  // Any command can write the sandbox's own folders, so a listed one must not take its settings from there.
+  const sandboxOwn = path.join(workspace, 'sandbox');
+  const isInside = (real: string): boolean =>
+    (isInFolder(real) || isWithin(workspace, real)) && !isWithin(sandboxOwn, real);
   const shown = ({ real }: ResolvedPath): string => (isWithin(cwd, real) ? path.relative(cwd, real) || '.' : real);
 
   const denial = (tools: string[], { named, real }: ResolvedPath): PathRule | undefined =>
@@ -107,6 +110,7 @@ export async function createFilePolicy(settings: Settings, parts: PolicyDeps): P
     askRead(tool, place): Ask | undefined {
       const applies = (rule: PathRule): boolean =>
         (rule.tool === 'Read' || rule.tool === tool) && (tool !== 'Bash' || rule.pattern !== undefined);
+      if (sandbox && tool !== 'Bash' && isWithin(sandboxOwn, place.real)) return undefined;
       if (isInside(place.real) || allowances.some((rule) => applies(rule) && rule.covers(place.real))) return undefined;
       return ask('Read', place, `${shown(place)} is outside the working folder.`);
     },

@@ -1,7 +1,9 @@
+import type { Permit } from '../core/tool.ts';
+
 /** `rule`, given to --allowedTools as one word, allows the call. `reason` helps the model to find an allowed way. */
 export type Ask = { kind: 'ask'; rule: string; reason: string };
 export type Deny = { kind: 'deny'; cause: 'rule' | 'protected' | 'mask'; rule: string; reason: string };
-export type Verdict = { kind: 'allow'; isListed: boolean } | Ask | Deny;
+export type Verdict = ({ kind: 'allow' } & Permit) | Ask | Deny;
 
 export const ALLOW: Verdict = { kind: 'allow', isListed: false };
 

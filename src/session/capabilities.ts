@@ -28,7 +28,7 @@ export async function openCapabilities(context: RunContext, parts: Parts): Promi
   const { cwd, env, commandTimeout } = settings;
   const { shell, wait, mcp, customTools, project } = parts;
   return [
-    { tools: [createBashTool({ shell, tasks, mask, timeoutMs: commandTimeout })] },
+    { tools: [createBashTool({ shell, tasks, mask, emit: context.emit, timeoutMs: commandTimeout })] },
     { tools: createTaskTools({ tasks, mask, commandTimeoutMs: commandTimeout, countWait: wait.count }) },
     {
       tools: guardWrites(createFileTools({ cwd, env, mask, takesImages: model.takesImages, mayRead, spawn }), context),

@@ -25,6 +25,7 @@ import { openCapabilities } from './capabilities.ts';
 import { setAsideEarlierPatch } from './earlier-patch.ts';
 import { EventStream, type Listener } from './event-stream.ts';
 import { openContainment, openProcesses } from './processes.ts';
+import { planUnlisted } from './read-only.ts';
 import { readPast, removeOldReports } from './resume.ts';
 import { castRoles } from './roles.ts';
 import type { Session } from './session.ts';
@@ -117,7 +118,16 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   if (setup.openOwn) capabilities.unshift(setup.openOwn(context));
   const toolbox = fillToolbox(capabilities, context);
   const isProtected = (file: string): boolean => capabilities.some((each) => each.isProtected?.(file));
-  const approvals = await createApprovals(settings, { workspace, git, toolNames: toolbox.names, warn, isProtected });
+  const unlisted = isUnattended ? await planUnlisted(settings, containment) : undefined;
+  const openReadOnly = unlisted?.are === 'sandboxed' ? processes.readOnly.open : undefined;
+  const approvals = await createApprovals(settings, {
+    workspace,
+    git,
+    toolNames: toolbox.names,
+    warn,
+    isProtected,
+    openReadOnly,
+  });
   const gate = createGate({ approvals, tasks, emit, ask });
   const system = await writeSystemPrompts(context, approvals.briefing(), capabilities);
   const roles = await castRoles(
@@ -150,6 +160,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
     pid: process.pid,
     model: model.name,
     mode: settings.mode,
+    unlisted,
     tools: roles.main.tools.map(({ spec }) => spec.name),
     interactive: !isUnattended,
     auto_continue: settings.backgroundAutoContinue,

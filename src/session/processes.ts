@@ -9,6 +9,7 @@ import type { Settings } from '../settings/settings.ts';
 import { createRunCommand } from '../shell/own-commands.ts';
 import { ShellRunner } from '../shell/shell-runner.ts';
 import { firstUnused, logFile } from '../workspace/workspace.ts';
+import { hostPolicyOf, type LazyReadOnly, openReadOnlyLazily } from './read-only.ts';
 
 export interface ProcessesSetup {
   settings: Settings;
@@ -24,6 +25,7 @@ export interface ProcessesSetup {
 export interface Processes {
   containment: Containment;
   shell: ShellRunner;
+  readOnly: LazyReadOnly;
   runCommand: RunCommand;
   runProgram: RunProgram;
   /** Starts a program under a command's limits: in the sandbox, and with `env` on top of a command's variables. */
@@ -55,11 +57,26 @@ export async function openProcesses({
   onFailure,
   cleanup,
 }: ProcessesSetup): Promise<Processes> {
+  const policy = settings.allowHost?.length ? hostPolicyOf(settings) : undefined;
+  const readOnly = openReadOnlyLazily(settings, { workspace, containment, secrets, warn });
   const sandbox = settings.sandbox
-    ? await (await import('../processes/sandbox.ts')).openSandbox(settings, { workspace, spawn: containment.spawn })
+    ? await (await import('../processes/sandbox.ts')).openSandbox(settings, {
+        workspace,
+        spawn: containment.spawn,
+        warn,
+        policy,
+      })
     : undefined;
   const logLimitBytes = Math.ceil(settings.maxLogMb * 2 ** 20);
-  const shell = new ShellRunner({ ...secrets, containment, cwd: settings.cwd, logLimitBytes, sandbox, onFailure });
+  const shell = new ShellRunner({
+    ...secrets,
+    containment,
+    cwd: settings.cwd,
+    logLimitBytes,
+    sandbox,
+    readOnly,
+    onFailure,
+  });
   const nextCheckLog = (): string => firstUnused((number) => logFile(workspace, `check-${number}`));
   const closers: (() => Promise<void>)[] = [];
   let endingWork: Promise<void> | undefined;
@@ -67,11 +84,12 @@ export async function openProcesses({
     shell.close();
     const [, survivors] = await Promise.all([Promise.allSettled(closers.map((run) => run())), containment.endWork()]);
     if (survivors.length > 0) warn(`These processes could not be ended: ${survivors.join(', ')}.`);
-    await sandbox?.close();
+    await Promise.all([sandbox?.close(), readOnly.close()]);
   }
   const processes: Processes = {
     containment,
     shell,
+    readOnly,
     runCommand: createRunCommand({ shell, mask: secrets.mask }, nextCheckLog),
     runProgram: async (argv, options) =>
       (await import('../shell/own-programs.ts')).createRunProgram(processes.launch, nextCheckLog)(argv, options),

@@ -1,5 +1,6 @@
 // The one table of options. Flags, variables, settings.json, job files, help and the reference are all made from it.
 import { SEVERITIES } from '../core/events.ts';
+import { hostPattern } from './hosts.ts';
 import {
   amount,
   anyText,
@@ -84,6 +85,8 @@ export const OPTIONS = {
   addDir: { group: 'Approvals', kind: filePath('DIR', 'input'), commands: AGENT, list: 'words', help: 'Treat more folders like the working folder' },
   permissionMode: { group: 'Approvals', kind: oneOf('MODE', ['default', 'manual', 'dontAsk', 'plan', 'acceptEdits', 'auto', 'bypassPermissions']), commands: AGENT, help: "Claude Code's modes, mapped to --mode and rules" },
   dangerouslySkipPermissions: { group: 'Approvals', kind: onOff, commands: AGENT, help: 'The same as --mode auto' },
+  unlisted: { group: 'Approvals', kind: oneOf('HOW', ['sandbox', 'refuse']), commands: ['print', 'batch', 'doctor'], variable: 'BOLDCREATE_UNLISTED', stored: true, default: 'sandbox', help: 'Run commands that no rule covers in a read-only sandbox, or refuse them' },
+  allowHost: { group: 'Approvals', kind: hostPattern, commands: AGENT, list: 'repeated', stored: true, help: 'A host that sandboxed commands and WebFetch may reach, such as *.example.com' },
   sandbox: { group: 'Approvals', kind: onOff, commands: WITH_DOCTOR, stored: true, help: 'Confine commands and file tools: no network, no writes outside the folder' },
   sandboxNetwork: { group: 'Approvals', kind: onOff, commands: AGENT, stored: true, help: 'Allow the network in the sandbox' },
   passEnv: { group: 'Approvals', kind: someText('NAME...'), commands: AGENT, list: 'words', help: 'Identity tokens that commands may have, and in the sandbox any secret variable' },

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { defineTool } from '../core/define-tool.ts';
 import { stopCauseOf, ToolError } from '../core/errors.ts';
+import type { Emit } from '../core/events.ts';
 import { waitFor } from '../core/time.ts';
 import type { CallContext, Tool, ToolOutput } from '../core/tool.ts';
 import { describeState } from '../tasks/notices.ts';
@@ -9,10 +10,12 @@ import type { TaskTable } from '../tasks/task-table.ts';
 import { recentOutput } from '../tasks/task-tools.ts';
 import { capWait } from '../tasks/timeouts.ts';
 import { type CommandDeps, startCommand } from './command-task.ts';
+import type { Refusal } from './sandbox-refusal.ts';
 import { NO_OUTPUT } from './shown-output.ts';
 
 export interface BashSetup extends CommandDeps {
   timeoutMs: number;
+  emit: Emit;
 }
 
 const INPUT = {
@@ -46,9 +49,18 @@ async function runBash(setup: BashSetup, input: BashInput, context: CallContext)
   const { shell, tasks, mask, timeoutMs } = setup;
   const { command, description, run_in_background: isBackground } = input;
   refuseToStart(command, tasks);
+  const onRefused = (refusal: Refusal): void =>
+    void setup.emit({
+      type: 'call_refused',
+      agent: context.agent,
+      call_id: context.callId,
+      tool: 'Bash',
+      input,
+      ...refusal,
+    });
   const { task, started, output } = startCommand(
     { shell, tasks, mask },
-    { command, isListed: context.isListed, isCheck: false },
+    { command, isListed: context.isListed, readOnly: context.readOnly, onRefused, isCheck: false },
     {
       description,
       owner: context.agent,

@@ -1,10 +1,13 @@
 import fs from 'node:fs';
 import { messageOf } from '../core/errors.ts';
+import type { ReadOnlyTerms } from '../core/tool.ts';
 import type { Task, TaskResult } from '../tasks/task.ts';
 import type { TaskSpec, TaskTable } from '../tasks/task-table.ts';
 import { readExcerpt } from '../text/excerpt.ts';
 import type { Mask } from '../text/mask.ts';
+import { noteMissingScanner } from './missing-scanner.ts';
 import type { OutputLog } from './output-log.ts';
+import type { Refusal } from './sandbox-refusal.ts';
 import type { CommandEnd, ShellRunner } from './shell-runner.ts';
 import { showOutput } from './shown-output.ts';
 
@@ -17,6 +20,9 @@ export interface CommandDeps {
 interface Command {
   command: string;
   isListed: boolean;
+  readOnly?: ReadOnlyTerms;
+  /** It was a sandbox that stopped it. */
+  onRefused?(refusal: Refusal): void;
   /** The runner's own: only exit 0 is a success, and the log is kept. */
   isCheck: boolean;
 }
@@ -50,11 +56,24 @@ function deleteWhenClosed(task: Task, output: OutputLog, shownBytes: number): vo
   });
 }
 
+/** Records what a sandbox kept from the command, and gives the note that tells the agent. */
+async function noteSandbox(
+  end: CommandEnd,
+  { command, readOnly, onRefused }: CommandJob,
+  output: string,
+): Promise<string> {
+  if (!readOnly && end.refusedHosts.length === 0) return '';
+  const { note, refusal } = (await import('./sandbox-refusal.ts')).reviewEnd({ ...end, command, output }, readOnly);
+  if (refusal) onRefused?.(refusal);
+  return note;
+}
+
 async function runCommandTask(task: Task, job: CommandJob, onStart: () => void): Promise<TaskResult> {
   const { pid, output, ended, stop } = await job.shell.start({
     command: job.command,
     log: task.log,
     isListed: job.isListed,
+    readOnly: job.readOnly,
     onGrowth: () => task.activity.emit('output'),
     onOverflow: () => void task.stop('log_limit'),
   });
@@ -72,12 +91,13 @@ async function runCommandTask(task: Task, job: CommandJob, onStart: () => void):
   const state = isStopped ? 'stopped' : await judge(end, job, task.log);
   const shown = showOutput(task.log, state === 'done' && !job.isCheck, job.mask);
   task.isLogNeeded ||= shown.namesLog;
+  const notes = (await noteSandbox(end, job, shown.text)) + noteMissingScanner(shown.text);
   deleteWhenClosed(task, output, shown.bytes);
   const leftover =
     output.isOpen && !isStopped && !job.isCheck
       ? `\n[It left a process running until the run ends. TaskOutput and TaskStop take ${task.id}.]`
       : '';
-  return { state, exit_code: end.code, signal: end.signal ?? undefined, output: shown.text + leftover };
+  return { state, exit_code: end.code, signal: end.signal ?? undefined, output: shown.text + notes + leftover };
 }
 
 /** Starts a command as a task. */

@@ -2,7 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Exit, SpawnOptions } from '../core/spawn.ts';
+import type { ReadOnlyTerms } from '../core/tool.ts';
 import type { Containment } from '../processes/containment.ts';
+import type { Enclosure, Sandbox } from '../processes/sandbox.ts';
+import type { ReadOnlySandbox } from '../processes/sandbox-read-only.ts';
 import { checkSpareDescriptors } from '../processes/shortages.ts';
 import type { Environment } from '../settings/settings.ts';
 import { OutputLog, type OutputWatcher } from './output-log.ts';
@@ -39,7 +42,8 @@ export interface ShellSetup {
   /** Awaited before a command's end is told, since it may have written a credential file and printed it. */
   refreshSecrets(): Promise<void>;
   logLimitBytes: number;
-  sandbox?: { wrap(argv: string[]): string[]; env: Environment };
+  sandbox?: Pick<Sandbox, 'enclose'>;
+  readOnly?: { open(): Promise<ReadOnlySandbox | undefined> };
   /** The log cannot be written, which ends the run. */
   onFailure(error: unknown): void;
 }
@@ -48,6 +52,7 @@ export interface CommandSetup extends Omit<OutputWatcher, 'onFailure'> {
   command: string;
   log: string;
   isListed: boolean;
+  readOnly?: ReadOnlyTerms;
 }
 
 export interface CommandEnd extends Exit {
@@ -55,6 +60,10 @@ export interface CommandEnd extends Exit {
   lastCommand: LastCommand | undefined;
   /** How the shell's own error messages start. */
   errorPrefix: string;
+  /** The hosts that a sandbox kept it from. */
+  refusedHosts: string[];
+  /** The files that it saw without their credentials, from the working folder. */
+  redacted: string[];
 }
 
 export interface RunningCommand {
@@ -69,19 +78,15 @@ export interface RunningCommand {
 export class ShellRunner {
   readonly #setup: ShellSetup;
   readonly #pipes: Pipes;
-  readonly #commandEnv: Environment;
-  readonly #listedEnv: Environment;
   #spare: { isListed: boolean; ready: Promise<SpareShell | undefined> } | undefined;
   #shellCount = 0;
   readonly #openLogs = new Set<OutputLog>();
   #isClosed = false;
+  #hasRunWriter = false;
 
   constructor(setup: ShellSetup) {
     this.#setup = setup;
     this.#pipes = new Pipes(setup.containment);
-    const additions = { ...UNATTENDED, ...setup.sandbox?.env };
-    this.#commandEnv = { ...setup.commandEnv, ...additions };
-    this.#listedEnv = { ...setup.listedEnv, ...additions };
   }
 
   /** Does ahead of time what the first command would wait for. */
@@ -89,10 +94,13 @@ export class ShellRunner {
     return this.#pipes.prepare();
   }
 
-  async start({ command, log, isListed, ...watcher }: CommandSetup): Promise<RunningCommand> {
+  async start({ command, log, isListed, readOnly, ...watcher }: CommandSetup): Promise<RunningCommand> {
     const { logLimitBytes, onFailure } = this.#setup;
     if (this.#openLogs.size >= MANY_OPEN_LOGS) checkSpareDescriptors();
-    const shell = (await this.#useSpare(command, isListed)) ?? (await this.#open(isListed, command));
+    this.#hasRunWriter ||= !isListed && !readOnly;
+    const enclosure = readOnly ? await this.#encloseReadOnly(readOnly) : this.#setup.sandbox?.enclose();
+    const spare = enclosure ? undefined : await this.#useSpare(command, isListed);
+    const shell = spare ?? (await this.#open(isListed, command, enclosure));
     const { child, exited, stop, script } = shell;
     const output = new OutputLog(shell.output ?? (child.stdout as Readable), log, logLimitBytes, {
       ...watcher,
@@ -100,9 +108,16 @@ export class ShellRunner {
     });
     this.#openLogs.add(output);
     void output.closed.then(() => this.#openLogs.delete(output));
-    const ended = finish(exited, script, output).finally(this.#setup.refreshSecrets);
+    const ended = finish(exited, script, output)
+      .finally(this.#setup.refreshSecrets)
+      .then((end) => ({
+        ...end,
+        refusedHosts: enclosure?.leave() ?? [],
+        redacted: enclosure?.redacted?.map((file) => path.relative(this.#setup.cwd, file)) ?? [],
+      }));
+    // A sandbox is laid out as each command starts, so it has no spare.
     // Not at once, since the fork would hold up the request that tells the model of this command.
-    void exited.then(() => setImmediate(() => this.#keepSpare(isListed)));
+    if (!enclosure) void exited.then(() => setImmediate(() => this.#keepSpare(isListed)));
     return { pid: child.pid, output, ended, stop };
   }
 
@@ -118,6 +133,12 @@ export class ShellRunner {
     for (const log of this.#openLogs) log.close();
   }
 
+  async #encloseReadOnly({ isAudit }: ReadOnlyTerms): Promise<Enclosure> {
+    const sandbox = await this.#setup.readOnly?.open();
+    if (!sandbox) throw new Error('there is no read-only sandbox');
+    return sandbox.enclose(isAudit, this.#hasRunWriter);
+  }
+
   async #useSpare(command: string, isListed: boolean): Promise<OpenShell | undefined> {
     if (this.#spare?.isListed !== isListed) return undefined;
     const { ready } = this.#spare;
@@ -128,9 +149,8 @@ export class ShellRunner {
     return shell;
   }
 
-  /** A sandbox is laid out as each command starts, so it has no spare. */
   #keepSpare(isListed: boolean): void {
-    if (this.#spare || this.#isClosed || this.#setup.sandbox || this.#shellCount < SHELLS_BEFORE_A_SPARE) return;
+    if (this.#spare || this.#isClosed || this.#shellCount < SHELLS_BEFORE_A_SPARE) return;
     // The next command will meet the same fault, and report it.
     this.#spare = { isListed, ready: this.#openSpare(isListed).catch(() => undefined) };
   }
@@ -147,8 +167,8 @@ export class ShellRunner {
   }
 
   /** Starts a shell that runs a command, or that waits at a gate for one. */
-  async #open(isListed: boolean, work: string | Pipe): Promise<OpenShell> {
-    const { containment, sandbox, cwd } = this.#setup;
+  async #open(isListed: boolean, work: string | Pipe, enclosure?: Enclosure): Promise<OpenShell> {
+    const { containment, cwd, listedEnv, commandEnv } = this.#setup;
     await containment.prepare();
     const output = await this.#pipes.open();
     const script = new Script(path.join(containment.scratch, `command-${++this.#shellCount}.sh`));
@@ -159,12 +179,12 @@ export class ShellRunner {
     };
     const options: SpawnOptions = {
       cwd,
-      env: isListed ? this.#listedEnv : this.#commandEnv,
+      env: { ...(isListed ? listedEnv : commandEnv), ...enclosure?.env, ...UNATTENDED },
       stdio: [script.descriptor, output?.writer ?? 'pipe', output?.writer ?? 'ignore'],
     };
     try {
-      const started = sandbox
-        ? containment.spawn(sandbox.wrap(argvFor(':')), options)
+      const started = enclosure
+        ? containment.spawn(enclosure.wrap(argvFor(':'), script.file), options)
         : containment.spawnShell(argvFor, options);
       return { ...(await started), script, output };
     } catch (error) {
@@ -177,7 +197,11 @@ export class ShellRunner {
   }
 }
 
-async function finish(exited: Promise<Exit>, script: Script, output: OutputLog): Promise<CommandEnd> {
+async function finish(
+  exited: Promise<Exit>,
+  script: Script,
+  output: OutputLog,
+): Promise<Omit<CommandEnd, 'refusedHosts' | 'redacted'>> {
   const exit = await exited;
   const lastCommand = exit.code === 1 ? script.lastCommand() : undefined;
   script.remove();

@@ -40,7 +40,7 @@ test('the commands that models write for an audit need no approval', async ({ pl
   furnish(place);
   const approvals = await approvalsOf(place);
   expect(await approvals.otherThan('allow', LISTED)).toEqual([]);
-  expect(await approvals.run(LISTED[0])).toEqual({ kind: 'allow', isListed: true });
+  expect(await approvals.run(LISTED[0])).toEqual({ kind: 'allow', isListed: true, onlyReads: true });
 });
 
 test('all else needs approval, and the printed rule gives it', async ({ place }) => {
@@ -57,10 +57,14 @@ test('all else needs approval, and the printed rule gives it', async ({ place })
 
 test('a wildcard rule covers its own words and no other part', async ({ place }) => {
   const approvals = await approvalsOf(place, { allowedTools: ['Bash(npm test:*), Bash(git log *)', 'Bash(find:*)'] });
-  expect(await approvals.run('npm test -- -t "a b" 2>&1 | tail -5')).toEqual({ kind: 'allow', isListed: false });
-  expect(await approvals.run('npm test; npm audit')).toEqual({ kind: 'allow', isListed: true });
+  expect(await approvals.run('npm test -- -t "a b" 2>&1 | tail -5')).toEqual({
+    kind: 'allow',
+    isListed: false,
+    onlyReads: false,
+  });
+  expect(await approvals.run('npm test; npm audit')).toEqual({ kind: 'allow', isListed: true, onlyReads: false });
   for (const command of ['cd . && timeout 60 npm test', 'node -v && npm --version && npm test']) {
-    expect(await approvals.run(command), command).toEqual({ kind: 'allow', isListed: false });
+    expect(await approvals.run(command), command).toEqual({ kind: 'allow', isListed: false, onlyReads: false });
   }
   place.sh('touch test unpublish');
   const others =

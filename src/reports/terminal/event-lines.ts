@@ -6,6 +6,7 @@ import type {
   OutcomeReported,
   Replied,
   ToolResult,
+  Unlisted,
 } from '../../core/events.ts';
 import type { HookRan } from '../../core/hook-ran.ts';
 import type { AgentId, TaskId } from '../../core/ids.ts';
@@ -120,11 +121,19 @@ function messageLines({ agent, kind, text }: Message, verbose: boolean): Progres
   return verbose && kind === 'guidance' ? line('dim', `${by(agent)}Told the agent:`, text) : [];
 }
 
+function describeUnlisted(unlisted: Unlisted | undefined): string {
+  if (!unlisted) return '';
+  return ` · unlisted commands ${unlisted.are === 'refused' ? `are refused (${unlisted.why})` : 'run in a read-only sandbox'}`;
+}
+
 export function linesFor(event: Event, run: Run, verbose: boolean): ProgressLine[] {
   if ('task' in event) return taskLines(event, run);
   switch (event.type) {
     case 'run_started':
-      return line('dim', `BoldCreate ${event.version} · ${event.model} · ${event.mode} mode`);
+      return line(
+        'dim',
+        `BoldCreate ${event.version} · ${event.model} · ${event.mode} mode${describeUnlisted(event.unlisted)}`,
+      );
     case 'reply':
       return replyLines(event, verbose);
     case 'call_refused':

@@ -2,16 +2,20 @@
 
 import path from 'node:path';
 import type { Git } from '../../git/git.ts';
+import type { ReadOnlySandbox } from '../../processes/sandbox-read-only.ts';
 import type { Environment } from '../../settings/settings.ts';
 import { oneLine } from '../../text/cut.ts';
-import { type FilePolicy, placeOf } from '../file-policy.ts';
+import { type FilePolicy, placeOf, type ResolvedPath } from '../file-policy.ts';
 import { commandRules, exactPattern, matchesCommand, matchesExactly, type Rule } from '../rules.ts';
 import { ALLOW, type Ask, type Deny, deniedBy, type Verdict } from '../verdict.ts';
-import { isAllowedByRule, ruleFor } from './allowances.ts';
+import { isAllowedByRule } from './allowances.ts';
+import { termsFor } from './confine.ts';
+import { deletionsOf } from './deletions.ts';
 import type { PlacedReading } from './form.ts';
-import { readingOf } from './list.ts';
+import { readingOf, setsNothing } from './list.ts';
 import { denyReading, guessReading, placesBelow } from './reach.ts';
 import { analyseScript, type Invocation, type ScriptAnalysis } from './steps.ts';
+import { ruleFor } from './suggest-rule.ts';
 import { commandsIn, scriptsIn, spellingsOf, withoutTimeout } from './wrappers.ts';
 
 interface Policy {
@@ -22,11 +26,25 @@ interface Policy {
   files: FilePolicy;
   env: Environment;
   git: Git;
+  /** The --verify commands, which the agent may run as they are. */
+  checks: string[];
+  /** Given where unlisted commands run in the read-only sandbox. */
+  openReadOnly?(): Promise<ReadOnlySandbox | undefined>;
+  auditsHaveNetwork: boolean;
+}
+
+/** What a step that no rule allows still needs, and what it does. */
+interface Needs {
+  asks: Ask[];
+  denial?: Deny;
+  usesNetwork?: boolean;
+  writes?: boolean;
 }
 
 const DEEPEST_SHELL = 5;
 const LONGEST_EXACT_RULE = 500;
-const HARMLESS_PREFIX = /^(NO_COLOR=1|FORCE_COLOR=0|(LC_ALL|LANG)=C|(GIT_)?PAGER=cat)$/;
+
+const distinct = (texts: string[]): string[] => [...new Set(texts)];
 
 async function denyInvocation(step: Invocation, policy: Policy, depth: number): Promise<Deny | undefined> {
   const { files, env } = policy;
@@ -72,12 +90,11 @@ function mayLeaveByLink({ cwd, paths }: PlacedReading, files: FilePolicy): boole
   return placesBelow(starts, 'linked')?.some((place) => files.askRead('Bash', place)) ?? true;
 }
 
-/** What a listed step still needs, and whether it may talk to a server. */
-function judgeListed(step: Invocation, files: FilePolicy): { asks: Ask[]; usesNetwork?: boolean } {
-  const refuse = (why: string): { asks: Ask[] } => ({
+function judgeListed(step: Invocation, files: FilePolicy): Needs {
+  const refuse = (why: string): Needs => ({
     asks: [{ kind: 'ask', rule: ruleFor(step), reason: `\`${oneLine(step.text, 80)}\` needs approval: ${why}.` }],
   });
-  if (!step.assignments.every((each) => HARMLESS_PREFIX.test(each))) return refuse('it sets a variable');
+  if (!setsNothing(step)) return refuse('it sets a variable');
   if (step.argv.length === 0) return { asks: [] };
   const reading = readingOf(withoutTimeout(step.argv), step.cwd);
   if (typeof reading === 'string') return refuse(reading);
@@ -102,18 +119,25 @@ function changesItsOwnGround(analysis: ScriptAnalysis, { isInside }: FilePolicy,
   });
 }
 
-export async function judgeScript(source: string, policy: Policy): Promise<Verdict> {
-  const { files, allowances, env } = policy;
-  const analysis = analyseScript(source, files.cwd, env);
-  const whole = commandRules(policy.denials).find(({ pattern }) => matchesExactly(pattern, source));
-  const denial = whole ? deniedBy(whole, 'this command') : await denyScript(analysis, policy, 0);
+/** Deleting a file needs what changing it needs. */
+function judgeDeletions(places: ResolvedPath[], files: FilePolicy): Needs {
+  const denial = places.map((place) => files.denyWrite('Write', place)).find(Boolean);
+  return { asks: places.flatMap((place) => files.askWrite('Bash', place) ?? []), denial, writes: true };
+}
+
+/** The verdict where there is no read-only sandbox, for a script that no denial forbids. */
+function judgeByRules(source: string, analysis: ScriptAnalysis, policy: Policy): Verdict {
+  const { files, allowances, checks } = policy;
+  const isCheck = ({ text, cwd }: Invocation): boolean => cwd === files.cwd && checks.includes(text);
+  const needs = analysis.steps
+    .filter((step) => !isCheck(step) && !isAllowedByRule(step, allowances))
+    .map((step) => {
+      const deleted = deletionsOf(step);
+      return deleted ? judgeDeletions(deleted, files) : judgeListed(step, files);
+    });
+  const denial = needs.find((each) => each.denial)?.denial;
   if (denial) return denial;
-  if (policy.allowsAll) return ALLOW;
-  if (commandRules(allowances).some(({ pattern }) => matchesExactly(pattern, source))) return ALLOW;
-  const listed = analysis.steps
-    .filter((step) => !isAllowedByRule(step, allowances))
-    .map((step) => judgeListed(step, files));
-  const usesNetwork = listed.some((each) => each.usesNetwork);
+  const usesNetwork = needs.some((each) => each.usesNetwork);
   if (!analysis.isParsed || !analysis.isUnderstood || changesItsOwnGround(analysis, files, usesNetwork)) {
     const rule = source.length > LONGEST_EXACT_RULE ? 'Bash' : `Bash(${exactPattern(source)})`;
     const why = analysis.isParsed ? 'what it does cannot be told beforehand' : 'it cannot be parsed';
@@ -125,15 +149,44 @@ export async function judgeScript(source: string, policy: Policy): Promise<Verdi
   }
 
   const asks = [
-    ...listed.flatMap((each) => each.asks),
+    ...needs.flatMap((each) => each.asks),
     ...analysis.files.flatMap(
       ({ cwd, file, writes }) => (writes ? files.askWrite : files.askRead)('Bash', placeOf(cwd, file)) ?? [],
     ),
   ];
   if (asks.length === 0) {
-    return { kind: 'allow', isListed: listed.length === analysis.steps.length || usesNetwork };
+    const needsNoRule = needs.length === analysis.steps.length;
+    const onlyReads = needsNoRule && ![...needs, ...analysis.files].some(({ writes }) => writes);
+    return { kind: 'allow', isListed: needsNoRule || usesNetwork, onlyReads };
   }
-  const distinct = (texts: string[]): string[] => [...new Set(texts)];
   const reasons = distinct(asks.map(({ reason }) => reason)).slice(0, 3);
   return { kind: 'ask', rule: distinct(asks.map(({ rule }) => rule)).join(','), reason: reasons.join(' ') };
+}
+
+/** The rule that would let the script run unconfined, if it belongs in the read-only sandbox. */
+function ruleToLeaveSandbox(verdict: Verdict, analysis: ScriptAnalysis, policy: Policy): string | undefined {
+  if (verdict.kind === 'ask') {
+    return analysis.isParsed || commandRules(policy.denials).length === 0 ? verdict.rule : undefined;
+  }
+  // A listed audit goes there too, since outside it would call any server that the checkout names.
+  if (verdict.kind === 'deny' || !verdict.onlyReads || !policy.auditsHaveNetwork) return undefined;
+  const audits = analysis.steps.filter((step) => judgeListed(step, policy.files).usesNetwork);
+  return distinct(audits.map(ruleFor)).join(',') || undefined;
+}
+
+export async function judgeScript(source: string, policy: Policy): Promise<Verdict> {
+  const { files, allowances, env } = policy;
+  const analysis = analyseScript(source, files.cwd, env);
+  const whole = commandRules(policy.denials).find(({ pattern }) => matchesExactly(pattern, source));
+  const denial = whole ? deniedBy(whole, 'this command') : await denyScript(analysis, policy, 0);
+  if (denial) return denial;
+  if (policy.allowsAll || policy.checks.includes(source.trim())) return ALLOW;
+  if (commandRules(allowances).some(({ pattern }) => matchesExactly(pattern, source))) return ALLOW;
+  const verdict = judgeByRules(source, analysis, policy);
+  const rule = policy.openReadOnly && ruleToLeaveSandbox(verdict, analysis, policy);
+  const sandbox = rule ? await policy.openReadOnly?.() : undefined;
+  const readOnly = rule && sandbox ? termsFor(analysis, rule, { ...policy, sandbox }) : undefined;
+  if (!readOnly) return verdict;
+  // What one command leaves in /tmp, the next of the same turn may need.
+  return { kind: 'allow', isListed: true, onlyReads: !/\/tmp\b|TMPDIR|mktemp/.test(source), readOnly };
 }

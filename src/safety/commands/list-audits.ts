@@ -80,7 +80,7 @@ const osvScanner = audit(
   },
 );
 
-const VERSIONED = 'node python python3 git jq rg'.split(' ');
+const VERSIONED = 'node python python3 git jq rg java gcc make ruby perl bash'.split(' ');
 
 export const AUDIT_COMMANDS: Record<string, Form> = {
   'npm audit': audit(`${NPM} --audit-level=`, NOTHING, npmSettings),
@@ -144,6 +144,7 @@ export const AUDIT_COMMANDS: Record<string, Form> = {
   'osv-scanner': osvScanner,
   ...Object.fromEntries(VERSIONED.map((program) => [`${program} --version`, versionOf()])),
   'node -v': versionOf(),
+  'java -version': versionOf(),
   'python -V': versionOf(),
   'python3 -V': versionOf(),
   'cargo -V': versionOf(rustSettings),

@@ -1,4 +1,6 @@
 // The listed commands that read files and text.
+import path from 'node:path';
+import { statOf } from '../../disk/real-path.ts';
 import type { Parsed } from './flags.ts';
 import { type Form, form, hasAny, orHere, type Reading, UNQUOTED, valuesOf } from './form.ts';
 
@@ -104,6 +106,22 @@ export const FILE_COMMANDS: Record<string, Form> = {
   cmp: form('-s'),
   sha256sum: checksum,
   md5sum: checksum,
+  sha1sum: checksum,
+  sha512sum: checksum,
+  cksum: form(''),
+  // For a name that is not there, it would read another, with a suffix.
+  zcat: form('-f', ({ operands }, cwd) => {
+    const paths = valuesOf(operands);
+    return paths.every((file) => file.endsWith('.gz') && statOf(path.resolve(cwd, file)))
+      ? { paths }
+      : 'name a .gz file that exists';
+  }),
+  bzcat: form(''),
+  od: form('-abcdovx -AjNt='),
+  rev: form(''),
+  fold: form('-bs -w='),
+  expand: form('-i -t='),
+  join: form('-i -aetv12jo='),
   grep,
   egrep: grep,
   rg: form(
@@ -147,6 +165,10 @@ export const FILE_COMMANDS: Record<string, Form> = {
       : 'only -e, -u and -o pipefail are listed',
   exit: onlyText(''),
   whoami: onlyText(''),
+  id: onlyText('-gGnu'),
+  nproc: onlyText('--all'),
+  seq: onlyText('-w -s='),
+  df: form('-hikPT'),
   uname: onlyText('-amrs'),
   date: form('-u -I?', ({ operands }) =>
     operands.every(({ value }) => value.startsWith('+')) ? { paths: [] } : 'it would set the clock',

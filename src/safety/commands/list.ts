@@ -4,6 +4,7 @@ import { type Form, type PlacedReading, valuesOf } from './form.ts';
 import { AUDIT_COMMANDS } from './list-audits.ts';
 import { FILE_COMMANDS } from './list-files.ts';
 import { GIT_COMMANDS } from './list-git.ts';
+import type { Invocation } from './steps.ts';
 import type { Argument } from './words.ts';
 
 export const LIST: ReadonlyMap<string, Form> = new Map(
@@ -14,6 +15,11 @@ export const LIST: ReadonlyMap<string, Form> = new Map(
 const TAKES = { text: ['echo', 'printf'], revision: ['echo', 'git diff', 'git log'] };
 
 const LONGEST_NAME_WORDS = 4;
+const HARMLESS_PREFIX = /^(NO_COLOR=1|FORCE_COLOR=0|CI=(1|true)|(LC_ALL|LANG)=C|(GIT_)?PAGER=cat)$/;
+
+/** Whether the step sets no variable that could change what its program does. */
+export const setsNothing = ({ assignments }: Invocation): boolean =>
+  assignments.every((each) => HARMLESS_PREFIX.test(each));
 
 /** The listed command with the longest name that `argv` starts with. */
 function findListed(argv: Argument[]): { name: string; form: Form; args: Argument[] } | undefined {

@@ -46,6 +46,7 @@ export function scriptsIn(step: Invocation): string[] {
 export function spellingsOf(argv: Argument[]): string[] {
   const words = valuesOf(argv);
   const spellings = [words.join(' '), [programOf(argv), ...words.slice(1)].join(' ')];
+  if (/^python[\d.]*$/.test(programOf(argv)) && words[1] === '-m') spellings.push(words.slice(2).join(' '));
   // A flag may take the next word, so the subcommand may be any word up to the first that follows no flag.
   for (let at = 2; at < Math.min(words.length, MOST_WORDS); at++) {
     if (!words[at - 1]?.startsWith('-') && !(at > 2 && words[at - 2]?.startsWith('-'))) break;
