@@ -6,6 +6,7 @@ import { type Call, callsOf, textOf } from '../core/reply.ts';
 import type { Ending } from '../core/status.ts';
 import { composeNotice } from '../tasks/notices.ts';
 import { askModel } from './ask-model.ts';
+import { canReadFiles } from './cut-input.ts';
 import type { AgentSetup, Engine } from './engine.ts';
 import { FinalAnswer } from './final-answer.ts';
 import { PartialAnswer } from './partial-answer.ts';
@@ -52,6 +53,10 @@ export class Agent {
   }
 
   tell(kind: Message['kind'], text: string, input?: Pick<Message, 'file' | 'is_cut'>): void {
+    const { facts, conversation, tools } = this.#setup;
+    // An agent that was given no way to look at the folder is not meant to know it.
+    if (kind === 'prompt' && facts && conversation.history.length === 0 && canReadFiles(tools))
+      this.tell('facts', facts);
     // Each prompt is a job of its own, with the whole limit of turns.
     if (kind === 'prompt') [this.#turns, this.#repetition] = [0, new Repetition()];
     this.#closeCalls(INTERRUPTED);

@@ -6,7 +6,6 @@ import type { RunCommand, RunProgram } from '../core/shell.ts';
 import type { Spawn } from '../core/spawn.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Git } from '../git/git.ts';
-import type { Settings } from '../settings/settings.ts';
 import type { Agent } from './agent.ts';
 import type { Engine } from './engine.ts';
 import type { Interceptor } from './interceptor.ts';
@@ -46,8 +45,6 @@ export interface Roles extends Record<'main' | 'helper', Role> {
 
 /** What a capability may use of its run. */
 export interface RunContext extends Engine {
-  settings: Settings;
-  workspace: string;
   /** The live fold of the events. */
   run: Run;
   /** Aborted when work must stop. */
@@ -68,7 +65,9 @@ export interface RunContext extends Engine {
   openModel(name: string): Promise<Model>;
   /** Adds work for the end of the run, which goes on beside the last sweep of its processes. */
   atClose(action: () => Promise<void>): void;
-  /** These two answer only once every capability is open. */
+  /** These answer only once every capability is open. */
   mayRead(file: string): boolean;
+  /** What an agent is told of the working folder. */
+  facts(): string;
   roles(): Roles;
 }

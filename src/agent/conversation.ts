@@ -1,10 +1,21 @@
-import type { AgentStarted, Event, HistoryItem, Message } from '../core/events.ts';
+import type {
+  AgentStarted,
+  Compacted,
+  Event,
+  Finding,
+  HistoryItem,
+  Message,
+  Replacement,
+  Replied,
+} from '../core/events.ts';
 import { type Call, callsOf, promptTokens, textOf } from '../core/reply.ts';
 
 /** Text runs to fewer characters a token than this only in rare scripts, where the server's own error takes over. */
 export const CHARACTERS_PER_TOKEN = 3;
 /** About what an image takes of the window. Left out, a history of images would never be worth compacting. */
 const IMAGE_CHARACTERS = 1600 * CHARACTERS_PER_TOKEN;
+/** In a reply that has to be shortened. */
+const LONGEST_KEPT_ARGUMENTS = 500;
 
 export function sizeOf(item: HistoryItem): number {
   if (item.type !== 'reply') return item.text.length + ('image' in item && item.image ? IMAGE_CHARACTERS : 0);
@@ -14,8 +25,32 @@ export function sizeOf(item: HistoryItem): number {
   );
 }
 
+export const sizeOfAll = (items: HistoryItem[]): number => items.reduce((sum, item) => sum + sizeOf(item), 0);
+
 export function isPrompt(item: HistoryItem): item is Message {
   return item.type === 'message' && item.kind === 'prompt';
+}
+
+/** Whether an item is part of the job itself, which outlasts every compaction. */
+export function isLasting(item: HistoryItem): boolean {
+  return item.type === 'message' && ['prompt', 'input', 'facts'].includes(item.kind);
+}
+
+function withText(item: HistoryItem, text: string): HistoryItem {
+  if (item.type !== 'reply') return { ...item, text, ...('image' in item && { image: undefined }) };
+  const calls = callsOf(item.blocks).map((call) =>
+    call.arguments.length > LONGEST_KEPT_ARGUMENTS ? { ...call, arguments: '{}' } : call,
+  );
+  return { ...item, blocks: [{ type: 'text', text }, ...calls] };
+}
+
+/** A signature covers all that came before it, so no reasoning outlasts a change. */
+function withReplaced(history: HistoryItem[], replaced: Replacement[]): HistoryItem[] {
+  const texts = new Map(replaced.map(({ at, text }) => [at, text]));
+  return history.map((item, at) => {
+    const text = texts.get(at);
+    return withoutReasoning(text === undefined ? item : withText(item, text));
+  });
 }
 
 function withoutReasoning(item: HistoryItem): HistoryItem {
@@ -31,8 +66,13 @@ export class Conversation {
   openCalls: Call[] = [];
   /** The size of the next request: the server's last count, and an estimate of what came since. */
   tokens = 0;
-  /** Where the inputs are kept whole, which no compaction may lose. */
-  readonly inputFiles: string[] = [];
+  /** What outlasts every compaction: the agent's own words, its latest summary, its findings and the files it wrote. */
+  readonly notes: string[] = [];
+  summary: string | undefined;
+  readonly findings = new Map<string, Finding>();
+  readonly written = new Set<string>();
+  /** The message that the latest compaction left. */
+  recap: HistoryItem | undefined;
 
   apply(event: Event): void {
     switch (event.type) {
@@ -40,30 +80,64 @@ export class Conversation {
         this.opening = event;
         break;
       case 'reply':
-        this.openCalls = callsOf(event.blocks);
-        // No API takes an empty turn back.
-        if (this.openCalls.length > 0 || textOf(event.blocks).trim()) this.history.push(event);
-        this.tokens = promptTokens(event.usage) + event.usage.output_tokens || this.tokens + estimate(event);
+        this.#addReply(event);
         break;
       case 'tool_result':
         this.openCalls = this.openCalls.toSpliced(
           this.openCalls.findIndex(({ id }) => id === event.call_id),
           1,
         );
+        if (event.wrote) this.written.add(event.wrote);
         this.#add(event);
         break;
       case 'message':
-        if (event.file) this.inputFiles.push(event.file);
         this.#add(event);
         break;
+      case 'finding':
+        this.findings.set(event.finding.fingerprint, event.finding);
+        break;
+      case 'results_cleared':
+        this.#replaceHistory(withReplaced(this.history, event.replaced));
+        break;
       case 'compacted':
-        this.history = [...this.history.filter(isPrompt), { ...event, type: 'message', kind: 'guidance' }];
-        this.tokens = this.history.reduce((sum, item) => sum + estimate(item), 0);
+        this.#compact(event);
         break;
       case 'reasoning_dropped':
         this.history = this.history.map(withoutReasoning);
         break;
     }
+  }
+
+  historyAfter({ agent, text, kept, replaced = [] }: Compacted): HistoryItem[] {
+    const items = withReplaced(this.history, replaced);
+    const start = items.length - (kept ?? 0);
+    // Earlier releases kept only the prompts, and put the rest in the text.
+    const lasting = items.slice(0, start).filter(kept === undefined ? isPrompt : isLasting);
+    const recap: HistoryItem[] = text ? [{ type: 'message', agent, kind: 'guidance', text }] : [];
+    return [...lasting, ...recap, ...items.slice(start)];
+  }
+
+  #addReply(reply: Replied): void {
+    const words = textOf(reply.blocks).trim();
+    this.openCalls = callsOf(reply.blocks);
+    if (words) this.notes.push(words);
+    // No API takes an empty turn back.
+    if (this.openCalls.length > 0 || words) this.history.push(reply);
+    this.tokens = promptTokens(reply.usage) + reply.usage.output_tokens || this.tokens + estimate(reply);
+  }
+
+  #compact(event: Compacted): void {
+    this.#replaceHistory(this.historyAfter(event));
+    this.recap = event.text ? this.history.at(-1 - (event.kept ?? 0)) : undefined;
+    if (event.note) this.notes.push(event.note);
+    // An earlier release's text is all that is left of the turns before it.
+    this.summary = event.kept === undefined ? event.text : (event.summary ?? this.summary);
+  }
+
+  #replaceHistory(history: HistoryItem[]): void {
+    const opening = JSON.stringify(this.opening ?? '').length;
+    this.tokens *= (opening + sizeOfAll(history)) / (opening + sizeOfAll(this.history));
+    this.history = history;
   }
 
   #add(item: HistoryItem): void {

@@ -2,6 +2,7 @@ import type { Emit } from '../core/events.ts';
 import type { AgentId } from '../core/ids.ts';
 import type { Model } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
+import type { Settings } from '../settings/settings.ts';
 import type { TaskTable } from '../tasks/task-table.ts';
 import type { Mask } from '../text/mask.ts';
 import type { Conversation } from './conversation.ts';
@@ -11,6 +12,8 @@ import type { CheckLimits } from './limits.ts';
 
 /** What all agents of a session share. */
 export interface Engine {
+  settings: Settings;
+  workspace: string;
   model: Model;
   emit: Emit;
   mask: Mask;
@@ -18,6 +21,10 @@ export interface Engine {
   gate: Gate;
   checkLimits: CheckLimits;
   interceptors(): Interceptor[];
+  /** Whether a command is made only of those on the list that read, in whatever mode it was allowed. */
+  isListedReading(command: string): Promise<boolean>;
+  /** The files that the run has changed so far, where they are known. */
+  listChanges(): Promise<string[]>;
   /** Awaited before each call that may change a file. */
   beforeChange(isFileTool?: boolean): Promise<unknown>;
 }
@@ -26,6 +33,8 @@ export interface AgentSetup {
   id: AgentId;
   system: string;
   tools: Tool[];
+  /** What it is told of the working folder, before its first prompt. */
+  facts?: string;
   /** It must be shown this agent's events. */
   conversation: Conversation;
   onText?: (textSoFar: string) => void;

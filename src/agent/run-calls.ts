@@ -5,6 +5,7 @@ import { waitFor } from '../core/time.ts';
 import type { Tool, ToolOutput } from '../core/tool.ts';
 import type { Engine } from './engine.ts';
 import { prepareCall } from './interceptor.ts';
+import { waitsOnTask } from './repetition.ts';
 
 const MOST_AT_ONCE = 8;
 /** Time for a stopped command to go, and to give its output. */
@@ -12,7 +13,17 @@ const ABORT_PATIENCE_MS = 3000;
 
 export const INTERRUPTED = 'Interrupted before it gave a result. It may have taken effect in part, so check.';
 
-type CallsSetup = Pick<Engine, 'gate' | 'beforeChange' | 'emit' | 'interceptors'> & { agent: AgentId; tools: Tool[] };
+type CallsSetup = Pick<Engine, 'gate' | 'beforeChange' | 'emit' | 'interceptors' | 'tasks' | 'isListedReading'> & {
+  agent: AgentId;
+  tools: Tool[];
+};
+
+/** A call that the gate has let through. */
+interface Admitted {
+  /** Whether it is a command that cannot affect its neighbours. */
+  isReadingCommand(): Promise<boolean>;
+  run(): Promise<ToolOutput>;
+}
 
 function parseArguments(call: Call, tool: Tool): unknown {
   try {
@@ -23,51 +34,66 @@ function parseArguments(call: Call, tool: Tool): unknown {
   }
 }
 
-async function runCall(setup: CallsSetup, call: Call, signal: AbortSignal): Promise<ToolOutput> {
-  const { agent, tools, gate, beforeChange } = setup;
-  try {
-    const tool = tools.find(({ spec }) => spec.name === call.name);
-    if (!tool) {
-      throw new ToolError(`There is no tool ${call.name}. Use: ${tools.map(({ spec }) => spec.name).join(', ')}.`);
-    }
-    const context = { agent, callId: call.id, signal, secrets: call.secrets };
-    const input = parseArguments(call, tool);
-    const { pending, prepared } = await prepareCall(setup.interceptors(), tool, { ...context, input });
-    const permit = await gate(pending);
-    const { writes, runs, external } = prepared.access;
-    if (writes || external || (runs && !permit.onlyReads && !permit.readOnly)) await beforeChange(writes !== undefined);
-    signal.throwIfAborted();
-    return await prepared.run({ ...context, ...permit, json: call.arguments });
-  } catch (error) {
-    return { text: signal.aborted ? INTERRUPTED : messageOf(error), is_error: true };
+async function admit(setup: CallsSetup, call: Call, signal: AbortSignal): Promise<Admitted> {
+  const { agent, tools, gate, beforeChange, isListedReading } = setup;
+  const tool = tools.find(({ spec }) => spec.name === call.name);
+  if (!tool) {
+    throw new ToolError(`There is no tool ${call.name}. Use: ${tools.map(({ spec }) => spec.name).join(', ')}.`);
   }
+  const input = parseArguments(call, tool);
+  const context = { agent, callId: call.id, signal, secrets: call.secrets };
+  const { pending, prepared } = await prepareCall(setup.interceptors(), tool, { ...context, input });
+  const permit = await gate(pending);
+  const { writes, runs, external } = prepared.access;
+  return {
+    isReadingCommand: async () => runs !== undefined && (permit.onlyReads || isListedReading(runs)),
+    async run(): Promise<ToolOutput> {
+      if (writes || external || (runs && !permit.onlyReads && !permit.readOnly))
+        await beforeChange(writes !== undefined);
+      signal.throwIfAborted();
+      return prepared.run({ ...context, ...permit, json: call.arguments });
+    },
+  };
 }
 
-/** Neighbours that only read form one batch. Any other call is a batch of its own. */
-function intoBatches(calls: Call[], tools: Tool[]): Call[][] {
-  const onlyReads = (call: Call | undefined): boolean =>
-    tools.some((tool) => tool.onlyReads && tool.spec.name === call?.name);
-  const batches: Call[][] = [];
-  for (const call of calls) {
-    const last = batches.at(-1);
-    if (last && last.length < MOST_AT_ONCE && onlyReads(last[0]) && onlyReads(call)) last.push(call);
-    else batches.push([call]);
-  }
-  return batches;
-}
+/** One turn's calls. Those that only read overlap, and any other runs alone. Results are recorded in order. */
+class Turn {
+  readonly outputs: ToolOutput[] = [];
+  readonly #setup: CallsSetup;
+  readonly #signal: AbortSignal;
+  readonly #underWay: { call: Call; output: Promise<ToolOutput>; isWait: boolean }[] = [];
 
-/** Runs a turn's calls and records their results, in order. After an abort the rest stay open. */
-export async function runCalls(setup: CallsSetup, calls: Call[], signal: AbortSignal): Promise<ToolOutput[]> {
-  const { agent, tools, emit } = setup;
-  const outputs: ToolOutput[] = [];
-  for (const batch of intoBatches(calls, tools)) {
-    signal.throwIfAborted();
-    const started = batch.map((call) => ({ call, output: runCall(setup, call, signal) }));
-    for (const { call, output } of started) {
-      const wasAborted = (await waitFor(output, Infinity, signal)) === 'aborted';
-      if (wasAborted && (await waitFor(output, ABORT_PATIENCE_MS)) === 'timeout') signal.throwIfAborted();
+  constructor(setup: CallsSetup, signal: AbortSignal) {
+    this.#setup = setup;
+    this.#signal = signal;
+  }
+
+  async start(call: Call, isOnlyCall: boolean): Promise<void> {
+    const { agent, tools, tasks } = this.#setup;
+    const isWait = waitsOnTask(call, agent, tasks);
+    // What follows a wait is meant to see what the task did.
+    const followsWait = !isWait && this.#underWay.some((each) => each.isWait);
+    if (followsWait || this.#underWay.length >= MOST_AT_ONCE) await this.finish();
+    this.#signal.throwIfAborted();
+    const admitted = admit(this.#setup, call, this.#signal);
+    const isReader = tools.some(({ spec, onlyReads }) => onlyReads && spec.name === call.name);
+    const overlaps = isReader || (!isOnlyCall && (await this.#isReadingCommand(admitted)));
+    if (!overlaps) await this.finish();
+    const output = admitted
+      .then(({ run }) => run())
+      .catch((error) => ({ text: this.#signal.aborted ? INTERRUPTED : messageOf(error), is_error: true }));
+    this.#underWay.push({ call, output, isWait });
+    if (!overlaps) await this.finish();
+  }
+
+  /** Waits for the calls that are under way, and records their results. */
+  async finish(): Promise<void> {
+    const { agent, emit } = this.#setup;
+    for (const { call, output } of this.#underWay.splice(0)) {
+      const wasAborted = (await waitFor(output, Infinity, this.#signal)) === 'aborted';
+      if (wasAborted && (await waitFor(output, ABORT_PATIENCE_MS)) === 'timeout') this.#signal.throwIfAborted();
       const { text, is_error = false, delivers, outcome, isAnswer, ...rest } = await output;
-      outputs.push({ text, is_error, outcome, isAnswer });
+      this.outputs.push({ text, is_error, outcome, isAnswer });
       emit({
         type: 'tool_result',
         agent,
@@ -79,5 +105,20 @@ export async function runCalls(setup: CallsSetup, calls: Call[], signal: AbortSi
       });
     }
   }
-  return outputs;
+
+  async #isReadingCommand(admitted: Promise<Admitted>): Promise<boolean> {
+    const answer = admitted.then(({ isReadingCommand }) => isReadingCommand()).catch(() => false);
+    return (await waitFor(answer, Infinity, this.#signal)) === 'settled' && answer;
+  }
+}
+
+/** Runs a turn's calls and records their results, in order. After an abort the rest stay open. */
+export async function runCalls(setup: CallsSetup, calls: Call[], signal: AbortSignal): Promise<ToolOutput[]> {
+  const turn = new Turn(setup, signal);
+  try {
+    for (const call of calls) await turn.start(call, calls.length === 1);
+  } finally {
+    await turn.finish();
+  }
+  return turn.outputs;
 }

@@ -87,7 +87,7 @@ export interface AgentStarted {
 export interface Message {
   type: 'message';
   agent: AgentId;
-  kind: 'prompt' | 'input' | 'notice' | 'closing' | 'guidance';
+  kind: 'prompt' | 'input' | 'facts' | 'notice' | 'closing' | 'guidance';
   text: string;
   /** The tasks whose ends a notice tells. */
   delivers?: TaskId[];
@@ -113,11 +113,32 @@ export interface ToolResult extends CallFacts {
   delivers?: TaskId[];
 }
 
-/** The agent's history starts again from its prompts and `text`. */
+/** A shorter text for the item at this index of an agent's history. */
+export interface Replacement {
+  at: number;
+  text: string;
+}
+
+/** Old results of the agent's calls give way to a line each. Its earlier reasoning is dropped. */
+export interface ResultsCleared {
+  type: 'results_cleared';
+  agent: AgentId;
+  replaced: Replacement[];
+}
+
+/** The agent's history starts again from its prompts and input, `text` and its newest items, without reasoning. */
 export interface Compacted {
   type: 'compacted';
   agent: AgentId;
   text: string;
+  /** How many of the newest items stay. Runs that 0.1.0 stored lack it, and keep only their prompts. */
+  kept?: number;
+  replaced?: Replacement[];
+  /** The files of the inputs that are among those. */
+  cut_inputs?: string[];
+  /** The summary that the model wrote for `text` or, as `note`, what it wrote instead. */
+  summary?: string;
+  note?: string;
 }
 
 /** The agent's earlier reasoning blocks are never sent again, because their signatures no longer hold. */
@@ -254,6 +275,7 @@ export type EventBody =
   | Message
   | Replied
   | ToolResult
+  | ResultsCleared
   | Compacted
   | ReasoningDropped
   | TaskStarted

@@ -21,8 +21,16 @@ function fitValue(value: unknown, schema: unknown): unknown {
  * A call's arguments as the model meant them. Models put numbers, booleans and arrays in quotes, use any letter case
  * in an enum, and fill optional arguments with null. What still does not fit is left for the check to name.
  */
-export function fitToSchema(input: unknown, { properties }: { properties?: Record<string, unknown> }): unknown {
+export function fitToSchema(
+  input: unknown,
+  { properties }: { properties?: Record<string, unknown> },
+  aliases: Record<string, string> = {},
+): unknown {
   if (!isObject(input)) return input;
-  const fitted = Object.entries(input).map(([name, value]) => [name, fitValue(value, properties?.[name])]);
+  const renamed = Object.entries(aliases).map(([alias, name]) => [name, input[name] ?? input[alias] ?? null] as const);
+  const fitted = [...Object.entries(input), ...renamed].map(([name, value]) => [
+    name,
+    fitValue(value, properties?.[name]),
+  ]);
   return Object.fromEntries(fitted.filter(([, value]) => value !== null));
 }

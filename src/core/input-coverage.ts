@@ -37,7 +37,7 @@ export function applyToInputs(inputs: InputRecord[], event: Event, command: stri
   for (const input of inputs.filter(({ isCovered }) => !isCovered)) {
     if (event.type === 'tool_result') applyResult(input, event);
     else if (event.type === 'reply' && isMain) input.isCovered = input.isInline;
-    else if (event.type === 'compacted' && isMain) input.isInline = false;
+    else if (event.type === 'compacted' && isMain) input.isInline &&= event.cut_inputs?.includes(input.file) === false;
     else if (command?.includes(path.basename(input.file))) input.isCovered = SEARCHES.test(command);
   }
 }

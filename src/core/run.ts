@@ -45,6 +45,8 @@ export interface Run {
   steps: number;
   /** Replies to the main agent. */
   turns: number;
+  /** How often the history of any agent was compacted. */
+  compactions: number;
   usage: Usage;
   modelUse: ModelUse;
   /** Null once a reply has no price. */
@@ -83,6 +85,7 @@ export function emptyRun(startedAt: number): Run {
     hasEnded: false,
     steps: 0,
     turns: 0,
+    compactions: 0,
     usage: { input_tokens: 0, output_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0 },
     modelUse: emptyModelUse(),
     costUsd: 0,
@@ -155,6 +158,9 @@ export function applyEvent(run: Run, event: Event): void {
       if (event.agent === 'main') run.turns++;
       addCost(run, event);
       applyToModelUse(run.modelUse, event);
+      break;
+    case 'compacted':
+      run.compactions++;
       break;
     case 'call_refused':
       run.refusals.push({ ...event, step });

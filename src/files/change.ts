@@ -3,6 +3,7 @@ import { ToolError } from '../core/errors.ts';
 import type { ToolOutput } from '../core/tool.ts';
 import { MASK } from '../text/mask.ts';
 import { plural } from '../text/units.ts';
+import { showNearestMatch } from './nearest-match.ts';
 import { missing, statRegularFile } from './regular-file.ts';
 import { findSpans, replaceSpans } from './replace.ts';
 import { saveFile } from './save.ts';
@@ -51,7 +52,7 @@ interface Edit {
   replace_all?: boolean;
 }
 
-export function editFile(file: string, { old_string, new_string, replace_all }: Edit): ToolOutput {
+export function editFile(file: string, { old_string, new_string, replace_all }: Edit, mayShow = false): ToolOutput {
   if (!old_string) throw new ToolError('old_string is empty. To create or fill a file, use Write.');
   if (old_string === new_string) throw new ToolError('old_string and new_string are the same.');
   const stats = statRegularFile(file);
@@ -62,7 +63,9 @@ export function editFile(file: string, { old_string, new_string, replace_all }: 
   const stored = openStoredText(fs.readFileSync(file));
   const spans = findSpans(stored.units, stored.toUnits(old_string));
   if (spans.length === 0) {
-    throw new ToolError(`old_string is not in ${file}. ${explainAbsence(stored.toText(stored.units), old_string)}`);
+    const text = stored.toText(stored.units);
+    const nearest = mayShow ? showNearestMatch(text, old_string) : '';
+    throw new ToolError(`old_string is not in ${file}. ${explainAbsence(text, old_string)}${nearest}`);
   }
   if (spans.length > 1 && !replace_all) {
     throw new ToolError(

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
 import { defineTool } from '../core/define-tool.ts';
@@ -6,6 +7,7 @@ import type { FileToolDeps } from './deps.ts';
 
 const described = (text: string): v.GenericSchema<string> => v.pipe(v.string(), v.description(text));
 const wholeNumber = v.pipe(v.number(), v.integer());
+const count = v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)));
 
 /** A pattern may start outside the folder, as `/etc/*.conf` and `../lib/**` do. That start is what the call reads. */
 function placeGlob(pattern: string, folder = '.'): { folder: string; pattern: string } {
@@ -16,15 +18,20 @@ function placeGlob(pattern: string, folder = '.'): { folder: string; pattern: st
 
 export function createFileTools(deps: FileToolDeps): Tool[] {
   const at = (file: string): string => path.resolve(deps.cwd, file);
+  /** The path of something that should be there. A slip in its name is answered with the right one. */
+  async function existing(file: string): Promise<string> {
+    if (!fs.existsSync(at(file))) (await import('./similar-path.ts')).suggestSimilarPath(at(file), deps);
+    return at(file);
+  }
   return [
     defineTool({
       name: 'Read',
-      description: `Read a text file as numbered lines, up to 2000 at a time${deps.takesImages ? ', or view an image' : ''}. offset is the first line, from 1. Paths may be relative to the working folder.`,
+      description: `Read a text file as numbered lines, up to 2000 at a time${deps.takesImages ? ', view an image' : ''}, or list a folder. offset is the first line, from 1. Paths may be relative to the working folder.`,
       input: { file_path: v.string(), offset: v.optional(wholeNumber), limit: v.optional(wholeNumber) },
       onlyReads: true,
       access: ({ file_path }) => ({ reads: file_path }),
       run: async ({ file_path, ...range }, { signal }) =>
-        (await import('./read.ts')).readFile(at(file_path), range, deps, signal),
+        (await import('./read.ts')).readFile(await existing(file_path), range, deps, signal),
     }),
     defineTool({
       name: 'Write',
@@ -44,7 +51,8 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
         replace_all: v.optional(v.boolean()),
       },
       access: ({ file_path, new_string }) => ({ writes: file_path, content: new_string }),
-      run: async ({ file_path, ...edit }) => (await import('./change.ts')).editFile(at(file_path), edit),
+      run: async ({ file_path, ...edit }) =>
+        (await import('./change.ts')).editFile(await existing(file_path), edit, deps.mayRead(at(file_path))),
     }),
     defineTool({
       name: 'Glob',
@@ -61,16 +69,24 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
     defineTool({
       name: 'Grep',
       description:
-        'Search inside files with a ripgrep regular expression; (?i) ignores case. Gives path:line:text. Skips binary files and what .gitignore ignores.',
+        'Search inside files with a ripgrep regular expression. -i ignores case, and -C adds that many lines around each match. Gives path:line:text. Skips binary files and what .gitignore ignores.',
       input: {
         pattern: v.string(),
         path: v.optional(described('File or folder to search')),
         glob: v.optional(described('Only these files, such as *.py')),
+        '-i': v.optional(v.boolean()),
+        '-C': v.optional(wholeNumber),
+        output_mode: v.optional(v.picklist(['content', 'files_with_matches', 'count'])),
       },
+      unlisted: {
+        ...{ '-A': count, '-B': count, head_limit: count, offset: count },
+        ...{ type: v.optional(v.string()), multiline: v.optional(v.boolean()) },
+      },
+      aliases: { context: '-C' },
       onlyReads: true,
       access: (input) => ({ reads: input.path || '.' }),
       async run({ path: place = '.', ...query }, { signal }) {
-        const output = await (await import('./search.ts')).findLines(at(place), query, deps, signal);
+        const output = await (await import('./grep.ts')).findLines(await existing(place), query, deps, signal);
         return { ...output, searched: at(place) };
       },
     }),

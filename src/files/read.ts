@@ -1,16 +1,22 @@
+import fs from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { ToolError } from '../core/errors.ts';
 import { RESULT_LIMIT, type ToolOutput } from '../core/tool.ts';
 import { readChunks } from '../disk/file-chunks.ts';
+import { listFolder } from '../disk/list-folder.ts';
 import { head, headEnd } from '../text/cut.ts';
 import type { Mask } from '../text/mask.ts';
+import { asOnTerminal } from '../text/terminal.ts';
 import { formatCount, plural } from '../text/units.ts';
+import type { FileToolDeps } from './deps.ts';
 import { missing, statRegularFile } from './regular-file.ts';
 
 const USUAL_LINES = 2000;
 const PAGE_CHARACTERS = RESULT_LIMIT - 500;
 const LINE_FEED = 10;
+/** A command's log, which is shown without its codes as the command's result was. Any other file may yet be edited. */
+const COMMAND_LOG = /[\\/]tasks[\\/](task|check)-\d+\.log$/;
 
 /** The file as UTF-8, less its BOM. Only UTF-16 is decoded here, so that lines which are skipped make no garbage. */
 async function* readUtf8(file: string, signal: AbortSignal): AsyncGenerator<Buffer> {
@@ -59,7 +65,8 @@ function formatPage(file: string, text: string, first: number, limit: number, ma
   for (const line of lines.slice(0, limit)) {
     const number = first + shown.length;
     const end = headEnd(line, PAGE_CHARACTERS);
-    const numbered = `${number}\t${mask.hide(line, 0, end).replaceAll('\0', '\ufffd')}`;
+    const masked = mask.hide(line, 0, end).replaceAll('\0', '\ufffd');
+    const numbered = `${number}\t${COMMAND_LOG.test(file) ? asOnTerminal(masked) : masked}`;
     room -= Math.max(numbered.length, line.length) + 1;
     if (room >= 0) shown.push(numbered);
     else if (shown.length > 0) break;
@@ -74,21 +81,35 @@ function formatPage(file: string, text: string, first: number, limit: number, ma
   return { text: shown.join('\n'), read: { file, from: first, to } };
 }
 
+function formatFolder(names: string[], first: number, limit: number): ToolOutput {
+  if (names.length === 0) return { text: '[The folder is empty.]' };
+  let room = PAGE_CHARACTERS;
+  const shown = names.slice(first - 1, first - 1 + limit).filter((name) => {
+    room -= name.length + 1;
+    return room >= 0;
+  });
+  const next = first + shown.length;
+  const rest = next <= names.length ? [`[The list goes on: use offset ${next}.]`] : [];
+  return { text: [`[A folder with ${plural(names.length, 'name')}:]`, ...shown, ...rest].join('\n') };
+}
+
 export async function readFile(
   file: string,
   range: { offset?: number; limit?: number },
-  { mask, takesImages }: { mask: Mask; takesImages: boolean },
+  { mask, takesImages, mayRead }: Pick<FileToolDeps, 'mask' | 'takesImages' | 'mayRead'>,
   signal: AbortSignal,
 ): Promise<ToolOutput> {
   const { offset = 1, limit = USUAL_LINES } = range;
   if (offset < 0 || limit < 1) throw new ToolError('offset and limit count lines, from 1.');
+  const first = Math.max(1, offset);
+  if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory())
+    return formatFolder(listFolder(file, mayRead), first, limit);
   const stats = statRegularFile(file);
   if (!stats) throw missing(file);
   if (/\.(png|jpe?g|gif|webp)$/i.test(file)) {
     if (!takesImages) throw new ToolError(`${file} is an image, and this model cannot view images.`);
     return (await import('./image.ts')).readImage(file, stats.size);
   }
-  const first = Math.max(1, offset);
   // More than a page can hold, so that the line which the reading cut short is never taken for a whole one.
   const size = 2 * PAGE_CHARACTERS + mask.reach;
   const { text, linesBefore } = await readFromLine(readUtf8(file, signal), first, size);

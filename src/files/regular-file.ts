@@ -7,7 +7,7 @@ export function statRegularFile(file: string): fs.Stats | undefined {
   if (!stats || stats.isFile()) return stats;
   throw new ToolError(
     stats.isDirectory()
-      ? `${file} is a folder. Use Glob to list its files.`
+      ? `${file} is a folder. Give the path of a file, with its name.`
       : `${file} is a pipe, socket or device, not a regular file.`,
   );
 }

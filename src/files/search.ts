@@ -3,19 +3,16 @@ import path from 'node:path';
 import { ToolError } from '../core/errors.ts';
 import { timeBox } from '../core/time-box.ts';
 import { RESULT_LIMIT, type ToolOutput } from '../core/tool.ts';
-import { headEnd } from '../text/cut.ts';
 import { compileGlobs } from '../text/glob.ts';
-import type { Mask } from '../text/mask.ts';
 import type { FileToolDeps } from './deps.ts';
 import { missing, statRegularFile } from './regular-file.ts';
 import { runRipgrep } from './ripgrep.ts';
 
-const ROOM = RESULT_LIMIT - 200;
-const LINE_CHARACTERS = 500;
+export const ROOM = RESULT_LIMIT - 200;
 /** Far more than a result can hold. Past it, to go on would only change which names are shown. */
 const MOST_NAMES = 20_000;
 
-type SearchDeps = Omit<FileToolDeps, 'takesImages'>;
+export type SearchDeps = Omit<FileToolDeps, 'takesImages'>;
 
 interface Glob {
   args: string[];
@@ -23,7 +20,7 @@ interface Glob {
 }
 
 /** ripgrep's own --glob would bring back ignored files. A file type does not, so it narrows the search first. */
-function compileGlob(glob: string, folder: string, cwd: string): Glob {
+export function compileGlob(glob: string, folder: string, cwd: string): Glob {
   const isNegated = /^!(?!\(.*\|)/.test(glob);
   const plain = glob.slice(Number(isNegated)).replace(/\/$/, '/**');
   if (!plain) throw new ToolError('The glob is empty. Use * for every file.');
@@ -42,17 +39,17 @@ function compileGlob(glob: string, folder: string, cwd: string): Glob {
   };
 }
 
-function realPlace(place: string): { real: string; isFolder: boolean } {
+export function realPlace(place: string): { real: string; isFolder: boolean } {
   const isFolder = fs.statSync(place, { throwIfNoEntry: false })?.isDirectory() ?? false;
   if (!isFolder && !statRegularFile(place)) throw missing(place);
   return { real: fs.realpathSync.native(place), isFolder };
 }
 
-function showPath(file: string, cwd: string): string {
+export function showPath(file: string, cwd: string): string {
   return file.startsWith(cwd + path.sep) ? file.slice(cwd.length + 1) : file;
 }
 
-function toResult(lines: string[], isCut: boolean, nothing: string): ToolOutput {
+export function toResult(lines: string[], isCut: boolean, nothing: string): ToolOutput {
   const rest = isCut ? '\n[There are more. Narrow the pattern or the path to see them.]' : '';
   const text = lines.join('\n') + rest;
   return text ? { text } : { text: nothing, found_nothing: nothing.startsWith('No ') };
@@ -84,59 +81,4 @@ export async function findFiles(
     lines.push(line);
   }
   return toResult(lines, room < 0 || names.length >= MOST_NAMES, 'No files match.');
-}
-
-// A record of a match is `./NAME`, a NUL and `LINE:TEXT`.
-const isMatchRecord = (record: string): boolean => /\0\d+:/.test(record);
-const nameInRecord = (record: string): string => record.slice('./'.length, record.indexOf('\0'));
-
-function formatMatch(record: string, shownPath: string, mask: Mask): string {
-  const text = record.slice(record.indexOf('\0') + 1).replace(/\r$/, '');
-  const end = headEnd(text, LINE_CHARACTERS);
-  return `${mask.hide(shownPath)}:${mask.hide(text, 0, end)}${end < text.length ? ' [… cut]' : ''}`;
-}
-
-export async function findLines(
-  place: string,
-  query: { pattern: string; glob?: string },
-  deps: SearchDeps,
-  signal: AbortSignal,
-): Promise<ToolOutput> {
-  const { cwd, mask, mayRead } = deps;
-  const { real, isFolder } = realPlace(place);
-  const folder = isFolder ? real : path.dirname(real);
-  const glob = isFolder && query.glob ? compileGlob(query.glob, folder, cwd) : undefined;
-  const args = [
-    ...['--line-number', '--with-filename', '--no-heading', '--crlf', '--engine=auto'],
-    // A name with a line break in it could pass for another file's.
-    '--glob=!*\n*',
-    ...[`--max-columns=${4 * LINE_CHARACTERS + mask.reach}`, '--max-columns-preview'],
-    ...(glob?.args ?? []),
-    ...[`--regexp=${query.pattern}`, '--', isFolder ? './' : `./${path.basename(real)}`],
-  ];
-  /** The lines to show for each file, or undefined for a file that may not be read. */
-  const found = new Map<string, string[] | undefined>();
-  const linesOf = (file: string): string[] | undefined => {
-    if (!found.has(file)) found.set(file, mayRead(file) ? [] : undefined);
-    return found.get(file);
-  };
-  let room = ROOM;
-  let isBinary = false;
-  const take = (records: string[]): boolean => {
-    const matches = records.filter(isMatchRecord);
-    isBinary ||= !isFolder && matches.length < records.length;
-    for (const record of glob?.select(matches, nameInRecord) ?? matches) {
-      const file = path.join(folder, nameInRecord(record));
-      const lines = linesOf(file);
-      if (!lines) continue;
-      const line = formatMatch(record, showPath(file, cwd), mask);
-      room -= line.length + 1;
-      if (room < 0) return false;
-      lines.push(line);
-    }
-    return true;
-  };
-  await runRipgrep({ folder, args, separator: '\n', take }, deps, signal);
-  const lines = [...found.keys()].sort().flatMap((file) => found.get(file) ?? []);
-  return toResult(lines, room < 0, isBinary ? 'The file matches, but it is binary.' : 'No matches.');
 }

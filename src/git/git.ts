@@ -26,7 +26,7 @@ export interface GitOptions {
 
 /** Enough to find git and the user's settings for it. No secret is among them, nor a hook's GIT_DIR. */
 const PASSED_ON = /^(PATH|HOME|XDG_CONFIG_HOME|TMPDIR|SUDO_UID|USERPROFILE|SYSTEMROOT|GIT_EXEC_PATH|GIT_CONFIG_\w+)$/i;
-const RUN_NOTHING = ['-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null'];
+export const RUN_NOTHING = ['-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null'];
 
 /** Runs git for the runner itself. Input and output are byte strings, since a file's name need not be UTF-8. */
 export interface Git {
@@ -37,15 +37,21 @@ export interface Git {
 
 const NOT_FOUND = 127;
 
-export function createGit(userEnv: Variables, spawn: Spawn): Git {
+/** The variables of a git that the runner starts for itself. */
+export function gitEnvironment(userEnv: Variables): Variables {
   const passed = Object.fromEntries(Object.entries(userEnv).filter(([name]) => PASSED_ON.test(name)));
+  return { ...passed, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_ALLOW_PROTOCOL: 'none' };
+}
+
+export function createGit(userEnv: Variables, spawn: Spawn): Git {
+  const passed = gitEnvironment(userEnv);
   const git = async (args: string[], options: GitOptions): Promise<string> => {
     const { cwd, env, signal, input = '', output = 'pipe', mayFindNothing, onStderr } = options;
     signal?.throwIfAborted();
     if (!fs.existsSync(cwd)) throw new GitError(`${cwd} is gone`);
     const { child, exited } = await spawn(['git', ...RUN_NOTHING, ...args], {
       cwd,
-      env: { ...passed, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_ALLOW_PROTOCOL: 'none', ...env },
+      env: { ...passed, ...env },
       stdio: ['pipe', output, 'pipe'],
     });
     // A git that has stopped reading says why in its exit code.

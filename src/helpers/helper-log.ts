@@ -8,6 +8,7 @@ const indent = (text: string): string => text.trimEnd().replace(/^/gm, '    ');
 export function toLogEntry(event: Event): string | undefined {
   switch (event.type) {
     case 'message':
+      if (event.kind === 'facts') return undefined;
       return `${event.kind === 'prompt' ? 'Job' : 'Told'}:\n${indent(clip(event.text, 4000))}`;
     case 'reply': {
       const calls = callsOf(event.blocks).map((call) => `> ${call.name} ${oneLine(call.arguments, 500)}`);

@@ -29,7 +29,7 @@ export async function runHelper(task: Task, prompt: string, engine: RunContext, 
     if (entry) write(entry);
   });
   try {
-    const agent = new Agent(engine, { id: task.id, system, tools, conversation });
+    const agent = new Agent(engine, { id: task.id, system, tools, facts: engine.facts(), conversation });
     agent.tell('prompt', prompt);
     const answer = await agent.work(task.signal);
     const output = fits(answer, RESULT_LIMIT) ? answer : `${clip(answer, RESULT_LIMIT)}\n[All of it: ${task.log} ]`;

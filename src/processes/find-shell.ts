@@ -9,6 +9,8 @@ export interface Shell {
 }
 
 function isProgram(file: string): boolean {
+  // Most are missing, and an error is slow to make.
+  if (!fs.existsSync(file)) return false;
   try {
     fs.accessSync(file, fs.constants.X_OK);
     return fs.statSync(file).isFile();
@@ -18,12 +20,20 @@ function isProgram(file: string): boolean {
 }
 
 /** A relative entry of PATH is passed over, since it would find the checkout's own programs. */
+function programFolders(env: Environment): string[] {
+  return (env.PATH ?? env.Path ?? '/usr/bin:/bin').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+}
+
 export function findProgram(name: string, env: Environment): string | undefined {
-  return (env.PATH ?? env.Path ?? '/usr/bin:/bin')
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder))
+  return programFolders(env)
     .map((folder) => path.join(folder, name))
     .find(isProgram);
+}
+
+/** Those of the names that are on the PATH. It checks no mode, so that it is quick enough for the start of every run. */
+export function findPrograms(names: string[], env: Environment): string[] {
+  const folders = programFolders(env).filter((folder) => fs.existsSync(folder));
+  return names.filter((name) => folders.some((folder) => fs.existsSync(`${folder}/${name}`)));
 }
 
 /** The bash.exe on a Windows PATH is usually WSL's, so look beside git instead. */

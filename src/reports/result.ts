@@ -44,6 +44,8 @@ export interface RunResult {
   assurance: 'checked' | 'claimed';
   /** From the repository's root. Missing where they are not known. */
   changed_files?: string[];
+  /** How often a history was compacted to fit the context window. Missing where none was. */
+  compactions?: number;
   workspace: string | null;
   tasks: TaskSummary[];
   checks: { name: string; passed: boolean }[];
@@ -113,6 +115,7 @@ export function toResult(run: Run): RunResult {
     reason: ending.reason,
     assurance: assuranceOf(run),
     ...(run.changedFiles && { changed_files: run.changedFiles }),
+    ...(run.compactions > 0 && { compactions: run.compactions }),
     workspace: run.start?.workspace ?? null,
     tasks: [...run.tasks.values()].map((task) => ({
       id: task.task,

@@ -1,4 +1,4 @@
-import type { Event, RunStarted } from '../core/events.ts';
+import type { Event, Message, RunStarted } from '../core/events.ts';
 import type { AgentId, TaskId } from '../core/ids.ts';
 import { type ReplyBlock, stopReasonOf } from '../core/reply.ts';
 import type { Run } from '../core/run.ts';
@@ -9,6 +9,11 @@ import { inputOf } from './wording.ts';
 function toContent(block: ReplyBlock): object[] {
   if (block.type === 'call') return [{ type: 'tool_use', id: block.id, name: block.name, input: inputOf(block) }];
   return block.type === 'text' && block.text ? [{ type: 'text', text: block.text }] : [];
+}
+
+/** The caller knows its own folder, prompt and input. */
+function isKnownToCaller({ agent, kind }: Message): boolean {
+  return kind === 'facts' || (agent === 'main' && (kind === 'prompt' || kind === 'input'));
 }
 
 /** One line of `--output-format stream-json`. docs/reports.md lists the fields of each. */
@@ -50,8 +55,8 @@ function linesOf(event: Event, run: Run): StreamLine[] {
   const turn = (role: 'assistant' | 'user', agent: AgentId, message: object): StreamLine[] => [
     { type: role, message: { role, ...message }, session_id, parent_tool_use_id: parentOf(agent) },
   ];
-  // A judge is part of a check, and no part of the conversation.
-  if ('agent' in event && event.agent.startsWith('judge-')) return [];
+  // A judge is part of a check, and a summary part of a compaction. Neither is a turn of the conversation.
+  if ('agent' in event && /^(judge|summary)-/.test(event.agent)) return [];
   switch (event.type) {
     case 'run_started':
       return [initLine(event)];
@@ -69,8 +74,7 @@ function linesOf(event: Event, run: Run): StreamLine[] {
         content: [{ type: 'tool_result', tool_use_id: event.call_id, content: event.text, is_error: event.is_error }],
       });
     case 'message':
-      // The caller knows its own prompt and input.
-      if (event.agent === 'main' && (event.kind === 'prompt' || event.kind === 'input')) return [];
+      if (isKnownToCaller(event)) return [];
       return turn('user', event.agent, { content: [{ type: 'text', text: event.text }] });
     case 'task_started':
     case 'task_changed':

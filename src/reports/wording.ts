@@ -186,8 +186,21 @@ export function confirmedLooseEnds(run: Run): string[] {
   return confirmed.map(({ text }) => `The agent confirmed that the job is done, although ${text}.`);
 }
 
+function compactionRemarks({ compactions }: Run): string[] {
+  if (compactions === 0) return [];
+  return [
+    `The history was compacted ${plural(compactions, 'time')} to fit the context window, so the agent may have lost details.`,
+  ];
+}
+
 /** What a reader should know although it did not decide the status. */
 export function remarks(run: Run): string[] {
   const replay = run.start?.replay_of ? [`This is a replay of ${run.start.replay_of}: no model was asked.`] : [];
-  return [...replay, ...confirmedLooseEnds(run), ...run.warnings, ...run.refusals.map(describeRefusal)];
+  return [
+    ...replay,
+    ...compactionRemarks(run),
+    ...confirmedLooseEnds(run),
+    ...run.warnings,
+    ...run.refusals.map(describeRefusal),
+  ];
 }

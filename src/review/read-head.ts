@@ -28,7 +28,7 @@ export function createReadHeadTool(root: string, head: string, context: RunConte
       const copy = path.join(workspace, `head-${crypto.randomUUID()}`);
       try {
         fs.writeFileSync(copy, await source.read(), { mode: 0o600 });
-        return { text: (await readFile(copy, range, { mask, takesImages: false }, signal)).text };
+        return { text: (await readFile(copy, range, { mask, takesImages: false, mayRead }, signal)).text };
       } catch (error) {
         throw error instanceof ToolError ? new ToolError(error.message.replaceAll(copy, file_path)) : error;
       } finally {

@@ -24,6 +24,7 @@ import { logFile, TASKS_FOLDER, type Workspace } from '../workspace/workspace.ts
 import { openCapabilities } from './capabilities.ts';
 import { setAsideEarlierPatch } from './earlier-patch.ts';
 import { EventStream, type Listener } from './event-stream.ts';
+import { describeFolder, readClone } from './folder-facts.ts';
 import { openContainment, openProcesses } from './processes.ts';
 import { planUnlisted } from './read-only.ts';
 import { readPast, removeOldReports } from './resume.ts';
@@ -68,6 +69,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
     if (isDiskFull(error)) giveUpLogSpace(workspace);
     ending.abort(error);
   };
+  const clone = readClone(settings, signal);
   const mcp = settings.mcpConfig && (await (await import('./mcp-setup.ts')).prepareMcp(settings));
   const secrets = await findSecrets(settings, mcp?.variables, { mostFolders: NEAREST_FOLDERS });
   const { refreshSecrets } = secrets;
@@ -97,6 +99,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
     ...{ settings, workspace, run, signal, isUnattended, model, emit, mask, tasks, warn, follow },
     ...{ spawn, launch, git, runCommand, runProgram, atClose },
     beforeChange: changes.beforeChange,
+    listChanges: () => changes.update().then(() => run.changedFiles ?? []),
     checkLimits: (turns) => setup.sharedLimit?.(turns) ?? ownLimit(turns),
     async openModel(name: string): Promise<Model> {
       const price = name === settings.model ? settings.price : undefined;
@@ -106,12 +109,15 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
       if (other.unpriced !== model.unpriced) warnOfCap(other);
       return other;
     },
+    isListedReading: async (command) =>
+      (await import('../safety/commands/only-reads.ts')).isListedReading(command, settings.cwd, settings.env),
     refreshSecrets,
     // A command's output is masked after a refresh of its own.
     gate: (call) => (call.access.runs ? gate(call) : refreshSecrets().then(() => gate(call))),
     interceptors: () => capabilities,
     mayRead: (file) => approvals.mayRead(file),
     roles: () => roles,
+    facts: () => facts,
   };
 
   const capabilities = await openCapabilities(context, { shell, wait, mcp, customTools, project });
@@ -130,6 +136,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   });
   const gate = createGate({ approvals, tasks, emit, ask });
   const system = await writeSystemPrompts(context, approvals.briefing(), capabilities);
+  const facts = describeFolder(settings, await clone, context);
   const roles = await castRoles(
     {
       main: { system: system.main, tools: toolbox.main },
@@ -173,7 +180,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   });
   const { conversation, lostTasks } = past;
   follow('main', (event) => conversation.apply(event));
-  const main = new Agent(context, { id: 'main', ...roles.main, conversation, onText });
+  const main = new Agent(context, { id: 'main', ...roles.main, facts, conversation, onText });
   if (lostTasks.size > 0) {
     main.tell(
       'guidance',

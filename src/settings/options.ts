@@ -76,6 +76,7 @@ export const OPTIONS = {
   effort: { group: 'Model', kind: oneOf('LEVEL', ['low', 'medium', 'high', 'xhigh', 'max']), commands: AGENT, stored: true, help: 'How hard the model thinks' },
   contextWindow: { group: 'Model', kind: count, commands: AGENT, stored: true, help: 'The context window in tokens, where it cannot be learnt' },
   price: { group: 'Model', kind: tokenPrice, commands: WITH_DOCTOR, variable: 'BOLDCREATE_PRICE', stored: true, help: "The model's price, in dollars for a million tokens; a third number prices cache reads" },
+  keepHistory: { group: 'Model', kind: onOff, commands: AGENT, stored: true, help: 'Never clear old tool results to save tokens' },
   replay: { group: 'Model', kind: someText('RUN'), commands: AGENT, help: "Serve a finished run's replies in place of a model; tools run for real" },
 
   mode: { group: 'Approvals', kind: oneOf('MODE', ['ask', 'auto']), commands: ALL_RUNS, stored: true, default: 'ask', help: 'auto approves all that no rule denies' },

@@ -8,7 +8,7 @@ import { describeState } from '../tasks/notices.ts';
 import type { Task } from '../tasks/task.ts';
 import type { TaskTable } from '../tasks/task-table.ts';
 import { recentOutput } from '../tasks/task-tools.ts';
-import { capWait } from '../tasks/timeouts.ts';
+import { capWait, secondsOf } from '../tasks/timeouts.ts';
 import { type CommandDeps, startCommand } from './command-task.ts';
 import type { Refusal } from './sandbox-refusal.ts';
 import { NO_OUTPUT } from './shown-output.ts';
@@ -95,7 +95,8 @@ export function createBashTool(setup: BashSetup): Tool {
       `do not carry over. After timeout_seconds (default ${setup.timeoutMs / 1000}) it is not killed: it moves to ` +
       'the background as a task. Set run_in_background for servers and long work. Long output is cut, and kept in a log.',
     input: INPUT,
+    unlisted: { timeout: INPUT.timeout_seconds },
     access: ({ command }) => ({ runs: command }),
-    run: (input, context) => runBash(setup, input, context),
+    run: ({ timeout, ...input }, context) => runBash(setup, { timeout_seconds: secondsOf(timeout), ...input }, context),
   });
 }

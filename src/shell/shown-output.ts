@@ -1,6 +1,6 @@
 import { RESULT_LIMIT } from '../core/tool.ts';
-import { type Excerpt, readExcerpt } from '../text/excerpt.ts';
 import type { Mask } from '../text/mask.ts';
+import { readAsOnTerminal, type TerminalExcerpt } from '../text/terminal.ts';
 import { formatCount } from '../text/units.ts';
 
 const SUCCESS = { whole: RESULT_LIMIT, head: 2000, tail: 0 };
@@ -9,13 +9,13 @@ const FAILURE = { whole: 10_000, head: 3000, tail: 7000 };
 
 export const NO_OUTPUT = '(no output)';
 
-export interface ShownOutput extends Excerpt {
+export interface ShownOutput extends TerminalExcerpt {
   namesLog: boolean;
 }
 
 /** What an agent sees of a command that has ended. */
 export function showOutput(log: string, isSuccess: boolean, mask: Mask): ShownOutput {
-  const excerpt = readExcerpt(log, isSuccess ? SUCCESS : FAILURE, mask);
+  const excerpt = readAsOnTerminal(log, isSuccess ? SUCCESS : FAILURE, mask);
   const text = excerpt.text || NO_OUTPUT;
   if (isSuccess && excerpt.isWhole) return { ...excerpt, text, namesLog: false };
   const pointer = excerpt.isWhole

@@ -4,14 +4,14 @@ import { ToolError } from '../core/errors.ts';
 import type { AgentId } from '../core/ids.ts';
 import { waitFor } from '../core/time.ts';
 import type { Tool, ToolOutput } from '../core/tool.ts';
-import { readExcerpt } from '../text/excerpt.ts';
 import type { Mask } from '../text/mask.ts';
+import { readAsOnTerminal } from '../text/terminal.ts';
 import { headline } from './notices.ts';
 import type { Task } from './task.ts';
 import type { TaskTable } from './task-table.ts';
-import { capWait } from './timeouts.ts';
+import { capWait, secondsOf } from './timeouts.ts';
 
-const RECENT_CHARACTERS = 4000;
+const RECENT = { whole: 4000, head: 0, tail: 4000 };
 
 export interface TaskToolsSetup {
   tasks: TaskTable;
@@ -25,7 +25,7 @@ export interface TaskToolsSetup {
 export function recentOutput(task: Task, mask: Mask): string {
   if (task.record.log === null) return 'All of its output was shown when it ended.';
   task.isLogNeeded = true;
-  const { text, isWhole } = readExcerpt(task.log, { whole: RECENT_CHARACTERS, head: 0, tail: RECENT_CHARACTERS }, mask);
+  const { text, isWhole } = readAsOnTerminal(task.log, RECENT, mask);
   const heading = isWhole ? 'Output so far' : 'Latest output';
   return `${text ? `${heading}:\n${text.trimEnd()}` : 'No output so far.'}\nLog: ${task.log}`;
 }
@@ -72,10 +72,16 @@ export function createTaskTools({ tasks, mask, commandTimeoutMs, countWait }: Ta
       wait_seconds: v.optional(v.pipe(v.number(), v.minValue(0))),
       until: v.optional(v.string()),
     },
+    unlisted: { block: v.optional(v.boolean()), timeout: v.optional(v.pipe(v.number(), v.minValue(0))) },
+    aliases: { bash_id: 'task_id' },
     onlyReads: true,
-    async run({ task_id, wait_seconds, until }, { agent, signal }) {
+    async run({ task_id, wait_seconds, until, block, timeout }, { agent, signal }) {
       const task = find(task_id, agent);
-      const { ms, note } = capWait(wait_seconds ?? (until ? commandTimeoutMs / 1000 : 0), commandTimeoutMs);
+      const asked = block === false ? undefined : secondsOf(timeout);
+      const { ms, note } = capWait(
+        wait_seconds ?? asked ?? (until || block ? commandTimeoutMs / 1000 : 0),
+        commandTimeoutMs,
+      );
       if (ms === 0 || !task.isLive) return show(task);
       const wait = awaitTask(task, ms, until, signal);
       if (task.record.kind === 'helper') await countWait(wait);
@@ -87,6 +93,7 @@ export function createTaskTools({ tasks, mask, commandTimeoutMs, countWait }: Ta
     name: 'TaskStop',
     description: 'Stops a task and every process that it started.',
     input: { task_id: v.string() },
+    aliases: { shell_id: 'task_id' },
     async run({ task_id }, { agent }) {
       const task = find(task_id, agent);
       await task.stop('agent');

@@ -6,3 +6,11 @@ export function capWait(seconds: number, defaultMs: number): { ms: number; note:
   if (seconds * 1000 <= ceiling) return { ms: seconds * 1000, note: '' };
   return { ms: ceiling, note: `\n[The wait was capped at the ceiling of ${ceiling / 1000} seconds.]` };
 }
+
+/** Nobody wants fewer milliseconds than this, so the model meant seconds, as some other runners have it. */
+const FEWEST_MS = 200;
+
+/** Claude Code's `timeout` argument, which is in milliseconds, as seconds. */
+export function secondsOf(timeout: number | undefined): number | undefined {
+  return timeout === undefined || timeout < FEWEST_MS ? timeout : timeout / 1000;
+}

@@ -44,3 +44,14 @@ export function oneLine(text: string, count: number): string {
   const line = text.trim().replace(/\s+/g, ' ');
   return fits(line, count) ? line : `${head(line, count - 1)}…`;
 }
+
+/** The longest that any of several texts may be, so that all fit in `room` together. Infinity where all fit whole. */
+export function fairShare(sizes: number[], room: number): number {
+  let left = Math.max(0, room);
+  for (const [at, size] of sizes.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (sizes.length - at));
+    if (size > share) return share;
+    left -= size;
+  }
+  return Infinity;
+}

@@ -19,6 +19,7 @@ describe.each(Object.entries(MODELS))('%s', (_protocol, model) => {
         { text: `The token is ${SECRET}.`, ...bash('seq 5000') },
         bash('seq 2 5000'),
         TOO_LONG,
+        say('what was done so far'),
         bash('echo after-compaction'),
         bash('touch began; sleep 60'),
         say('resumed'),
@@ -34,7 +35,7 @@ describe.each(Object.entries(MODELS))('%s', (_protocol, model) => {
     expect(server.breaches).toEqual([]);
     expect(resumed.ends(0).stdout).toBe('resumed\n');
     // Reasoning piles up, is dropped by the mask and by compaction, and survives the kill.
-    expect(server.replayed).toEqual([0, 1, 2, 3, 4, 0, 1, 0, 1, 2, 3]);
+    expect(server.replayed).toEqual([0, 1, 2, 3, 4, 0, 1, 0, 0, 1, 2, 3]);
     expect(server.requests.at(-1).raw).toMatch(/KEEP-THIS.*after-compaction.*go on/);
     expect(server.requests.map(({ raw }) => raw).join()).not.toContain(SECRET);
     expect(resumed.events().map(({ type }) => type)).toEqual(expect.arrayContaining(['call_refused', 'compacted']));

@@ -45,7 +45,6 @@ test('what is not text is refused at once', async ({ place }) => {
   const causes = {
     pipe: 'pipe',
     '/dev/zero': 'device',
-    '.': 'folder',
     binary: 'binary',
     'fake.png': 'no PNG',
     f: 'not exist',

@@ -24,9 +24,10 @@ export class LlamaChat {
 
   async generateResponse(history, { functions }) {
     fs.writeSync(1, 'noise from a library');
-    const [, prompt, ...rest] = history;
-    if (prompt.text.includes('crash')) process.kill(process.pid, 'SIGKILL');
-    if (prompt.text.includes('hang') && !fs.existsSync('hung')) {
+    const [, first, ...rest] = history;
+    const prompt = first.text.split('</folder>').at(-1).trim();
+    if (prompt.includes('crash')) process.kill(process.pid, 'SIGKILL');
+    if (prompt.includes('hang') && !fs.existsSync('hung')) {
       fs.writeFileSync('hung', '');
       await pause(600_000);
     }
@@ -37,7 +38,7 @@ export class LlamaChat {
       return { response: '', functionCalls: [{ functionName: 'ReportOutcome', params }], metadata };
     }
     if (!call && rest.length === 1) {
-      const params = { command: prompt.text, run_in_background: null };
+      const params = { command: prompt, run_in_background: null };
       return { response: '', functionCalls: [{ functionName: 'Bash', params }], metadata };
     }
     const seen = {

@@ -12,6 +12,8 @@ import { setTimeout as pause } from 'node:timers/promises';
 
 const plain = (content) =>
   typeof content === 'string' ? content : (content ?? []).map((p) => p.text ?? '').join('\n');
+/** The first message, less the runner's facts about the folder. */
+const promptIn = (content) => plain(content).replace(/^The working folder at the start.*?<\/folder>\n+/s, '');
 const inPieces = (text) => text.match(/.{1,48}/gsu) ?? [];
 const data = (value) => `data: ${JSON.stringify(value)}\n\n`;
 const event = (type, fields = {}) => `event: ${type}\n${data({ type, ...fields })}`;
@@ -29,7 +31,7 @@ const newId = (prefix) => `${prefix}_${++lastId}`;
 
 const messages = {
   read: (body) => ({
-    prompt: plain(body.messages[0].content),
+    prompt: promptIn(body.messages[0].content),
     turn: body.messages.filter((each) => each.role === 'assistant' && !isAutomatic(each)).length,
     tools: (body.tools ?? []).map(({ name }) => name),
     results: body.messages
@@ -66,7 +68,7 @@ const responses = {
   read({ input, tools = [] }) {
     const isModels = (item) => item?.role === 'assistant' || ['function_call', 'reasoning'].includes(item?.type);
     return {
-      prompt: plain(input.find(({ role }) => role === 'user').content),
+      prompt: promptIn(input.find(({ role }) => role === 'user').content),
       turn: input.filter((item, at) => isModels(item) && !isModels(input[at - 1])).length,
       tools: tools.map(({ name }) => name),
       results: input
@@ -97,7 +99,7 @@ const responses = {
 
 const chat = {
   read: (body) => ({
-    prompt: plain(body.messages.find(({ role }) => role === 'user').content),
+    prompt: promptIn(body.messages.find(({ role }) => role === 'user').content),
     turn: body.messages.filter(({ role }) => role === 'assistant').length,
     tools: (body.tools ?? []).map((tool) => tool.function.name),
     results: body.messages.filter(({ role }) => role === 'tool').map(({ content }) => ({ text: plain(content) })),

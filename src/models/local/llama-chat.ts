@@ -63,11 +63,18 @@ function addReply(items: ChatItem[], blocks: ReplyBlock[]): Map<string, Function
   return calls;
 }
 
+/** Many chat templates insist that roles alternate. */
+function addMessage(items: ChatItem[], text: string): void {
+  const last = items.at(-1);
+  if (last?.type === 'user') last.text += `\n\n${text}`;
+  else items.push({ type: 'user', text });
+}
+
 function chatHistoryOf({ system, history }: Question): ChatItem[] {
   const items: ChatItem[] = [{ type: 'system', text: system }];
   let calls = new Map<string, FunctionCall>();
   for (const item of history) {
-    if (item.type === 'message') items.push({ type: 'user', text: item.text });
+    if (item.type === 'message') addMessage(items, item.text);
     else if (item.type === 'reply') calls = addReply(items, item.blocks);
     else {
       const call = calls.get(item.call_id);

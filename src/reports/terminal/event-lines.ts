@@ -150,6 +150,8 @@ export function linesFor(event: Event, run: Run, verbose: boolean): ProgressLine
       return line('plain', `Reviewing ${describeChange(event.change)}`);
     case 'patch':
       return line('plain', `Wrote the changes to ${plural(event.changed.length, 'file')} to ${event.file}`);
+    case 'results_cleared':
+      return line('dim', `${by(event.agent)}Cleared ${plural(event.replaced.length, 'old result')} from the history`);
     case 'compacted':
       return line('dim', `${by(event.agent)}Compacted the history to fit the context window`);
     case 'note':
