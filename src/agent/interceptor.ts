@@ -1,3 +1,4 @@
+import { messageOf } from '../core/errors.ts';
 import type { HistoryItem } from '../core/events.ts';
 import type { AgentId } from '../core/ids.ts';
 import type { Access, CallContext, PreparedCall, Tool, ToolOutput } from '../core/tool.ts';
@@ -35,7 +36,10 @@ export async function prepareCall(
     pending = { ...pending, ...changes, access: prepared.access };
   }
   const run = async (context: CallContext): Promise<ToolOutput> => {
-    let output = await prepared.run(context);
+    let output = await prepared.run(context).catch((error): ToolOutput => {
+      context.signal.throwIfAborted();
+      return { text: messageOf(error), is_error: true };
+    });
     for (const each of interceptors) output = (await each.afterCall?.(pending, output)) ?? output;
     return output;
   };

@@ -100,6 +100,7 @@ export async function runHook(
   const options = { cwd, env: { CLAUDE_PROJECT_DIR: root }, input: `${input}\n`, timeoutMs, signal };
   const result = await context.runProgram(argv, options);
   signal.throwIfAborted();
+  await context.refreshSecrets();
   const said = readResult(result, hook);
   const shown = (text = ''): string => clip(mask.hide(text), LONGEST_TEXT);
   const answer = { ...said, hook, title: oneLine(mask.hide(hook.title), 120), durationMs: elapsed() };

@@ -57,6 +57,15 @@ function pickSkill(names: string[]): { files: string[]; isLeaf: boolean } {
   return { files, isLeaf: files.length > 0 };
 }
 
+/** Tells of each folder and Markdown file among the skills that is none. */
+async function noteStrays(source: Source, top: string, skills: string[], inventory: Inventory): Promise<void> {
+  const used = new Set(skills.map((file) => path.relative(top, file).split(path.sep)[0]));
+  for (const name of await source.list(top)) {
+    if (used.has(name) || !/^(?!readme)[^.]+(\.md)?$/i.test(name)) continue;
+    inventory.passOver(source.name(path.join(top, name)), 'A skill is a folder with a SKILL.md in it.');
+  }
+}
+
 async function readAll(place: Place, below: string, inventory: Inventory): Promise<Found[]> {
   const { source, folder } = place;
   const fail = (file: string, error: unknown): undefined => inventory.fail(source.name(file), error);
@@ -65,6 +74,7 @@ async function readAll(place: Place, below: string, inventory: Inventory): Promi
   const top = (await source.locate(named).catch((error) => fail(named, error)))?.real;
   if (!top) return [];
   const files = await source.walk(top, below.endsWith('skills') ? pickSkill : pickMarkdown, fail);
+  if (below.endsWith('skills')) await noteStrays(source, top, files, inventory);
   for (const file of files.splice(MOST_OF_A_KIND)) fail(file, `It is past the limit of ${MOST_OF_A_KIND} of its kind.`);
   const read = async (file: string): Promise<Found | undefined> => {
     const opened = await source.open(file);

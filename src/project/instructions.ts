@@ -137,7 +137,7 @@ export class Instructions {
     const heading = this.#source.name(file);
     const text = dropComments(opened.text);
     if (seen.has(opened.real) || seen.has(text)) {
-      if (hops === 0) this.#inventory.passOver(heading, 'Its text is loaded already.');
+      if (hops === 0) this.#inventory.load(heading, 'the same text as another file, which is given once');
       return [];
     }
     if (!text || !this.#hasRoom(file, Buffer.byteLength(text), isMain)) return [];

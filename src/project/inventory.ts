@@ -11,8 +11,9 @@ export class Inventory {
   readonly #warnings: string[] = [];
   readonly #seenWarnings = new Set<string>();
 
+  /** Not cut, since a hook's command may hold a secret that is masked only later. */
   load(file: string, what: string): void {
-    this.#loaded.push(oneLine(`Loaded ${file}: ${what}.`, 500));
+    this.#loaded.push(`Loaded ${file}: ${what}.`.replace(/\s+/g, ' '));
   }
 
   /** For what is left out by design. */

@@ -36,6 +36,8 @@ export interface RunResult {
   stop_reason: string | null;
   uuid: string | null;
   permission_denials: { tool_name: string; tool_use_id: string; tool_input: unknown; rule: string }[];
+  /** The `reason`, where the run is no success. */
+  errors?: string[];
   structured_output?: unknown;
   format_version: number;
   status: Status;
@@ -107,6 +109,7 @@ export function toResult(run: Run): RunResult {
       rule,
       ...(hosts && { hosts }),
     })),
+    ...(ending.status !== 'success' && { errors: [ending.reason] }),
     ...(run.structured && { structured_output: run.structured.value }),
     ...(run.structured?.exactNumbers && { [EXACT_FIELDS]: { structured_output: answerOf(run) } }),
     format_version: FORMAT_VERSION,

@@ -45,13 +45,20 @@ test("hooks of the home get Claude Code's input, speak to the agent and show in 
   const hooks = {
     SessionStart: [group('echo "AT START in $CLAUDE_PROJECT_DIR"')],
     PostToolUse: [group('cat /dev/stdin >../input.json; echo LINT-ERROR >&2; exit 2', { matcher: 'Edit|Write' })],
+    PostToolUseFailure: [group(prints({ hookSpecificOutput: { additionalContext: 'TRY-GLOB' } }), { matcher: 'Read' })],
     Notification: [group('true')],
   };
   place.write('../home/.boldcreate/settings.json', JSON.stringify({ hooks }));
-  const script = turns(call('Write', { file_path: 'a', content: '1' }), bash('true'), ok);
+  const script = turns(
+    call('Write', { file_path: 'a', content: '1' }),
+    bash('true'),
+    call('Read', { file_path: 'b' }),
+    ok,
+  );
   const run = (await place.run(script, { args: ['--output-dir', '../out'] })).ends(0);
   expect(run.requests[0].raw).toContain(`AT START in ${place.cwd}`);
-  expect(run.results).toMatchObject([
+  expect(run.told).toContain('TRY-GLOB');
+  expect(run.results.slice(0, 2)).toMatchObject([
     { isError: true, text: expect.stringContaining('LINT-ERROR') },
     { isError: false },
   ]);

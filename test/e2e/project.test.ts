@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { commit } from '../project/load.ts';
-import { test } from '../support/place.ts';
 import { bash, call, say, turns, withHelpers } from '../support/script.ts';
+import { test } from '../support/terminal.ts';
 
 const ok = say('ok');
 const SKILL = '---\ndescription: ABOUT\nallowed-tools: Bash\n---\nBODY $ARGUMENTS !`touch ran` @list.md';
@@ -76,6 +76,17 @@ test("the checkout's settings forbid, and allow only once --settings names them"
   expect(stdout).toMatch(
     /Loaded .claude\/settings.json: 1 deny rule.*Passed over permissions.allow, hooks, statusLine/s,
   );
+});
+
+test('at a terminal, /NAME runs a command and a Stop hook sends the agent back', async ({ place, open }) => {
+  commit(place, { '.claude/commands/fix.md': 'FIX ISSUE $0' });
+  const Stop = [{ hooks: [{ command: 'grep -q Second || exit 2' }] }];
+  const terminal = await open(turns(say('First'), say('Second')), {
+    args: ['--settings', JSON.stringify({ hooks: { Stop } })],
+  });
+  terminal.send('/fix AB');
+  await terminal.sees('Second');
+  expect(terminal.requests[0].prompt).toContain('FIX ISSUE AB');
 });
 
 test('plan mode changes nothing, whatever else is allowed', async ({ place }) => {

@@ -39,6 +39,7 @@ test.for(SOURCES)('skills, commands and helpers load, and a broken one is a warn
     '.agents/skills/group/b/skill.md': skill('secret', 'disable-model-invocation: true\n'),
     '.agents/skills/open/SKILL.md': '---\nname: open\nbody',
     '.agents/skills/quote/SKILL.md': '---\nname: [oops\n---\nbody',
+    '.agents/skills/flat.md': skill('in the wrong place'),
     '.claude/commands/git/pr.md': 'Open a request',
     '.claude/agents/README.md': '# Our helpers',
     '.claude/agents/r.md': '---\nname: reviewer\ndescription: Reviews\ntools: Read\nmodel: opus\n---\nBe strict.',
@@ -53,6 +54,7 @@ test.for(SOURCES)('skills, commands and helpers load, and a broken one is a warn
     '.agents/skills/quote/SKILL.md was not loaded. In its front matter, name lacks a closing ].',
   ]);
   expect(passedOver.join('\n')).toMatch(/~\/.claude\/skills\/a\/SKILL.md: The name a is taken/);
+  expect(passedOver.join('\n')).toMatch(/flat.md: A skill is a folder/);
   expect(passedOver.join('\n')).toMatch(/model in .claude\/agents\/r.md/);
 });
 
