@@ -62,8 +62,10 @@ export async function decodeUserText(bytes: Buffer, source: string, warn?: Warn)
   });
   const text = decoded.replace(/\r\n?/g, '\n');
   const damage = isGuess && !warn ? text.search(/[^\p{ASCII}]/u) : text.indexOf('\0');
-  if (damage !== -1)
-    throw new UsageError(`${source} is not UTF-8 text (line ${lineAt(text, damage)}); save it as UTF-8.`);
+  if (damage !== -1) {
+    const hint = text[damage] === '\0' ? 'take out its NUL bytes, or ' : '';
+    throw new UsageError(`${source} is not UTF-8 text (line ${lineAt(text, damage)}); ${hint}save it as UTF-8.`);
+  }
   if (isGuess) warn?.(describeGuess(source));
   return text;
 }
