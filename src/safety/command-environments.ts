@@ -1,4 +1,4 @@
-import { MODEL_KEY_VARIABLES, SHORTEST_KEY } from '../settings/model-keys.ts';
+import { cloudKeyVariables, MODEL_KEY_VARIABLES, SHORTEST_KEY } from '../settings/model-keys.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
 import type { Mask } from '../text/mask.ts';
 import { hardenForListed } from './listed-environment.ts';
@@ -40,15 +40,18 @@ export function guardedNames(env: Environment): string[] {
 }
 
 export function toCommandEnvironments(
-  { env, envFiles, sandbox, passEnv = [] }: Pick<Settings, 'env' | 'envFiles'> & Partial<Settings>,
+  settings: Pick<Settings, 'env' | 'envFiles'> & Partial<Settings>,
   mask: Mask,
 ): CommandEnvironments {
+  const { env, envFiles, sandbox, passEnv = [] } = settings;
+  const cloudKeys = cloudKeyVariables(settings);
   const keyless = without(env, holdsModelKey([env, ...envFiles]));
   const secretless = without(
     keyless,
     (name, value) => isIdentityName(name) || confidentialParts([name, value]).length > 0 || mask.find(value).length > 0,
   );
-  const isWithheld = (name: string): boolean => (sandbox ? !(name in secretless) : isIdentityName(name));
+  const isWithheld = (name: string): boolean =>
+    cloudKeys.includes(name) || (sandbox ? !(name in secretless) : isIdentityName(name));
   return {
     commandEnv: without(keyless, (name) => isWithheld(name) && !passEnv.includes(name)),
     listedEnv: hardenForListed(secretless),

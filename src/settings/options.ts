@@ -75,7 +75,7 @@ export const OPTIONS = {
   fallbackModel: { group: 'Model', kind: someText('PROVIDER/ID'), commands: AGENT, stored: true, help: 'Takes over when the model stays unavailable, or refuses' },
   effort: { group: 'Model', kind: oneOf('LEVEL', ['low', 'medium', 'high', 'xhigh', 'max']), commands: AGENT, stored: true, help: 'How hard the model thinks' },
   contextWindow: { group: 'Model', kind: count, commands: AGENT, stored: true, help: 'The context window in tokens, where it cannot be learnt' },
-  price: { group: 'Model', kind: tokenPrice, commands: WITH_DOCTOR, variable: 'BOLDCREATE_PRICE', stored: true, help: "The model's price, in dollars for a million tokens; a third number prices cache reads" },
+  price: { group: 'Model', kind: tokenPrice, commands: WITH_DOCTOR, stored: true, help: "The model's price, in dollars for a million tokens; a third number prices cache reads" },
   keepHistory: { group: 'Model', kind: onOff, commands: AGENT, stored: true, help: 'Never clear old tool results to save tokens' },
   replay: { group: 'Model', kind: someText('RUN'), commands: AGENT, help: "Serve a finished run's replies in place of a model; tools run for real" },
 

@@ -113,6 +113,8 @@ export async function loadSettings(flags: RawOptions, host: Host): Promise<Setti
   };
   const values = Object.fromEntries(optionEntries.map(([key, option]) => [key, resolve(key, option)])) as OptionValues;
   mapPermissionFlags(values, flags);
+  // A stored price is the stored model's. A price of nothing must not lift the limit of another.
+  if (!flags.price && (flags.model || env.BOLDCREATE_MODEL)) values.price = undefined;
   if (values.systemPromptFile) {
     if (flags.systemPrompt) throw new UsageError('Give --system-prompt or --system-prompt-file, not both.');
     values.systemPrompt = await readUserFile(values.systemPromptFile, '--system-prompt-file', warn);

@@ -67,6 +67,20 @@ test.concurrent.for(['anthropic', 'openai', 'vertex'])(
   },
 );
 
+test.concurrent.for([
+  [[], '[]'],
+  [['--pass-env', 'AWS_SECRET_ACCESS_KEY'], '[[masked-secret]]'],
+])('the AWS keys that sign for Bedrock reach a command only if passed: %j', async ([flags, seen], { place }) => {
+  const keys = { AWS_ACCESS_KEY_ID: 'AKIDTEST', AWS_SECRET_ACCESS_KEY: 'w9Jq2xLr7Vb4Tn1Zc8Ky' };
+  const env = (url) => ({ ...NO_METADATA, ...keys, ANTHROPIC_BEDROCK_BASE_URL: url });
+  const script = turns(bash('echo "[$AWS_SECRET_ACCESS_KEY]"'), say('finished'));
+  const run = await place.run(script, { env, args: ['--model', 'bedrock/x', ...flags] });
+  expect(run.ends(0).results[0].text.trim()).toBe(seen);
+  expect(run.requests[0].headers.authorization).toMatch(
+    /^AWS4-HMAC-SHA256 Credential=AKIDTEST\/\d+\/us-east-1\/bedrock\//,
+  );
+});
+
 test.concurrent('Bedrock with no credentials at all says so', async ({ place }) => {
   const env = (url) => ({ ...NO_METADATA, ANTHROPIC_BEDROCK_BASE_URL: url });
   const run = await place.run(() => say('no'), { env, args: ['--model', 'bedrock/x'] });

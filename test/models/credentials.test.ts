@@ -161,6 +161,13 @@ test('a token file is read afresh, and an exchange that fails in passing is trie
   );
 });
 
+test('a token file that is missing is a usage error', async ({ place }) => {
+  const { ending } = await signedIn(place, 'anthropic', { ANTHROPIC_IDENTITY_TOKEN_FILE: 'none' }).catch(
+    (error) => error,
+  );
+  expect(ending).toEqual({ status: 'usage_error', reason: expect.stringMatching(/IDENTITY_TOKEN_FILE.*no such file/) });
+});
+
 const RULE = { ANTHROPIC_FEDERATION_RULE_ID: 'r', ANTHROPIC_ORGANIZATION_ID: 'o' };
 const VERTEX = { CLOUD_ML_REGION: 'eu', GOOGLE_CLOUD_PROJECT: 'p' };
 

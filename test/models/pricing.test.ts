@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { NO_USAGE } from '../../src/core/reply.ts';
 import { chooseModel } from '../../src/models/model-name.ts';
 import { openPricing } from '../../src/models/pricing.ts';
+import { loadSettings } from '../../src/settings/settings.ts';
 import { tokenPrice } from '../../src/settings/values.ts';
 import { test } from '../support/place.ts';
 import { bash } from '../support/script.ts';
@@ -64,6 +65,12 @@ test.each([
     [{ ...delta({ content: 'hi' }, 'stop'), usage: { prompt_tokens: 9, ...reported } }],
   ]);
   expect((await ask()).cost_usd).toBe(expected);
+});
+
+test('a stored price holds only for the stored model', async ({ place }) => {
+  place.write(`${place.home}/.boldcreate/settings.json`, '{"model": "compatible/ours", "price": "0,0"}');
+  const priceWith = async (flags) => (await loadSettings(flags, { cwd: place.cwd, env: place.cleanEnv })).price?.input;
+  expect([await priceWith({}), await priceWith({ model: ['opus'] })]).toEqual([0, undefined]);
 });
 
 test('a server that counts no tokens is charged by size', async () => {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { oidcFederationProvider } from '@anthropic-ai/sdk/lib/credentials/oidc-federation';
 import { OAUTH_API_BETA_HEADER } from '@anthropic-ai/sdk/lib/credentials/types';
 import { WorkloadIdentityAuth } from 'openai/auth/workload-identity-auth';
+import { UsageError } from '../../core/errors.ts';
 import { readUserFile } from '../../settings/user-files.ts';
 import type { Grant, SignInRequest } from './messages.ts';
 import { identityVariables, type MethodName } from './methods.ts';
@@ -28,7 +29,7 @@ async function identityToken(method: MethodName, audience: string): Promise<stri
   const { value, file } = identityVariables(method);
   if (!env[file]) return env[value] ?? askGitHub(audience);
   const token = (await readUserFile(path.resolve(env[file]), file)).trim();
-  if (!token) throw new Error(`${env[file]}, which ${file} names, is empty`);
+  if (!token) throw new UsageError(`${file} names ${env[file]}, which is empty.`);
   return token;
 }
 

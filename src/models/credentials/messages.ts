@@ -27,7 +27,7 @@ export interface Grant {
 
 export interface SignInFailure {
   message: string;
-  kind: 'lasting' | 'transient' | 'unreachable';
+  kind: 'usage' | 'lasting' | 'transient' | 'unreachable';
 }
 
 export type SignInReply = { grant: Grant } | { failure: SignInFailure };

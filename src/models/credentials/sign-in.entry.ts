@@ -1,7 +1,7 @@
 // Gets credentials once, and exits. The makers' libraries read process.env, print warnings, start programs and cannot be
 // cancelled, so they run here and not in a run's own process. Variables come on stdin, where /proc does not show them.
 import { json } from 'node:stream/consumers';
-import { messageOf } from '../../core/errors.ts';
+import { messageOf, UsageError } from '../../core/errors.ts';
 import { MASK } from '../../text/mask.ts';
 import { proxiesFor } from '../proxies.ts';
 import type { Grant, SignInFailure, SignInReply, SignInRequest } from './messages.ts';
@@ -27,6 +27,7 @@ async function useProxies({ env }: SignInRequest): Promise<void> {
 
 /** Each library has its own place for the status of a response. */
 function describe(error: unknown): SignInFailure {
+  if (error instanceof UsageError) return { message: error.message, kind: 'usage' };
   const { statusCode, status, $metadata, cause, code } = Object(error);
   const httpStatus = statusCode ?? status ?? $metadata?.httpStatusCode;
   const why = cause && !messageOf(error).includes(messageOf(cause)) ? ` (${messageOf(cause)})` : '';

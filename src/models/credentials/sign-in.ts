@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { AccessError } from '../../core/errors.ts';
+import { AccessError, UsageError } from '../../core/errors.ts';
 import { parseObject } from '../../core/json.ts';
 import type { Spawn } from '../../core/spawn.ts';
 import { waitFor } from '../../core/time.ts';
@@ -28,6 +28,7 @@ function hintFor({ method, env }: SignInRequest, message: string): string {
 }
 
 function errorOf(request: SignInRequest, { message, kind }: SignInFailure): Error {
+  if (kind === 'usage') return new UsageError(message);
   const { title } = METHODS[request.method];
   const said = oneLine(message, 600).replace(/\.$/, '');
   if (kind === 'lasting') return new AccessError(`Cannot sign in with ${title}: ${said}. ${hintFor(request, said)}.`);
@@ -35,7 +36,7 @@ function errorOf(request: SignInRequest, { message, kind }: SignInFailure): Erro
   return Object.assign(fault, { isUnreachable: kind === 'unreachable' });
 }
 
-/** Rejects with an `AccessError` or a `TransientError`. */
+/** Rejects with a `TransientError` where another try may help. */
 export async function signIn(request: SignInRequest, { cwd, streamTimeout }: Settings, spawn: Spawn): Promise<Grant> {
   const program = createRequire(import.meta.url).resolve('#dist/sign-in');
   const env = Object.fromEntries(Object.entries(request.env).filter(([name]) => NEEDED_AT_START.test(name)));

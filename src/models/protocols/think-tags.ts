@@ -2,6 +2,7 @@
 import type { ReplyBlock } from '../../core/reply.ts';
 
 const OPENING = /^\s*<(think|thinking|thought)>/;
+const MAY_OPEN = /^\s{0,200}(<[a-z]{0,8})?$/;
 const LONGEST_CLOSING = '</thinking>'.length;
 /** Where a chat template has written the opening tag itself. */
 const LONE_CLOSING = /(^|\n)<\/think>\n\n/;
@@ -36,7 +37,7 @@ export function streamWithoutThought(onText: (text: string) => void): (piece: st
   return (piece) => {
     text += piece;
     if (!hasBegun) {
-      hasBegun = !/^\s*(<[a-z]{0,8})?$/.test(text);
+      hasBegun = !MAY_OPEN.test(text);
       closing = OPENING.exec(text)?.[0].trim().replace('<', '</');
     }
     if (closing) {
