@@ -111,7 +111,7 @@ function gather<T extends { name: string }>(
   return entries;
 }
 
-const asName = (text: string): string => oneLine(text, LONGEST_NAME).replaceAll(' ', '-');
+const asName = (text: string): string => oneLine(text.replace(/\n.*/s, ''), LONGEST_NAME).replaceAll(' ', '-');
 
 function toSkill({ steps, real: _, ...found }: Found, kind: Skill['kind'], inventory: Inventory): Skill | undefined {
   const { document, source, file } = found;

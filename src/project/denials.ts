@@ -20,6 +20,10 @@ function anchor({ text, tool, pattern }: Rule, folder: string, cwd: string): str
   return [text, `${tool}(${patternFor(folder, cwd)}/${below})`];
 }
 
+/** A denial must hold in whatever case its key is written. */
+const inLowerCase = (object: object, key: string): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(object).map(([name, value]) => [name.toLowerCase() === key ? key : name, value]));
+
 async function readSettings({ source }: Place, file: string, inventory: Inventory): Promise<Record<string, unknown>> {
   const name = source.name(file);
   let text: string | undefined;
@@ -29,7 +33,8 @@ async function readSettings({ source }: Place, file: string, inventory: Inventor
     if (isObject(value)) return value;
     throw new Error(`${name} must hold one JSON object.`);
   } catch (error) {
-    if (error instanceof OutOfBounds || text?.includes('deny') === false) return inventory.fail(name, error) ?? {};
+    if (error instanceof OutOfBounds || (text !== undefined && !/deny/i.test(text)))
+      return inventory.fail(name, error) ?? {};
     throw new UsageError(`${messageOf(error)} Its deny rules cannot be kept. Fix it, or use --bare.`);
   }
 }
@@ -56,8 +61,8 @@ export async function readDenials(
 ): Promise<string[]> {
   const file = path.join(place.folder, '.claude', fileName);
   const name = place.source.name(file);
-  const { permissions, $schema: _, ...others } = await readSettings(place, file, inventory);
-  const { deny, ...grants } = isObject(permissions) ? permissions : {};
+  const { permissions, $schema: _, ...others } = inLowerCase(await readSettings(place, file, inventory), 'permissions');
+  const { deny, ...grants } = isObject(permissions) ? inLowerCase(permissions, 'deny') : {};
   const rules = [deny ?? []].flat().flatMap((entry) => parseDenial(entry, name, settings, inventory));
   if (rules.length > 0) inventory.load(name, plural(rules.length, 'deny rule'));
   const unused = [...Object.keys(grants).map((key) => `permissions.${key}`), ...Object.keys(others)];

@@ -30,7 +30,7 @@ const HANDLER = v.object({
   command: v.pipe(v.string(), v.trim(), v.nonEmpty('it is empty')),
   args: v.optional(v.array(v.string())),
   if: v.optional(v.string()),
-  timeout: v.optional(v.pipe(v.number(), v.gtValue(0)), DEFAULT_TIMEOUT_SECONDS),
+  timeout: v.nullish(v.pipe(v.number(), v.gtValue(0)), DEFAULT_TIMEOUT_SECONDS),
 });
 const GROUPS = v.array(v.object({ matcher: v.nullish(v.string(), ''), hooks: v.array(HANDLER) }));
 

@@ -73,7 +73,10 @@ test("the checkout's deny rules count from their folder, and a file that may hid
   place,
 }) => {
   const deny = ['Read(/private/**)', 'Edit(*.lock)', 'Bash(rm', 'WebSearch', 'Task(x)'];
-  commit(place, { '.claude/settings.json': JSON.stringify({ permissions: { deny, allow: ['Bash'] } }), 'sub/a': '' });
+  commit(place, {
+    '.claude/settings.json': JSON.stringify({ Permissions: { Deny: deny, allow: ['Bash'] } }),
+    'sub/a': '',
+  });
   const { settings, warnings } = await load(place, { cwd: place.at('sub') });
   expect(settings.allowedTools).toBeUndefined();
   expect(settings.disallowedTools).toEqual([
