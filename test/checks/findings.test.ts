@@ -63,3 +63,46 @@ test('a finding whose place does not exist is kept without it, and a place is na
   for (const file of ['./a.js', 'sub/a.js', place.at('sub/a.js')]) await checks.call({ ...usual, file });
   expect([...checks.run.findings.values()].map(({ file }) => file)).toEqual(['sub/a.js']);
 });
+
+const lodash = { title: 'Prototype pollution in lodash', rule: 'CWE-1321', line: undefined };
+
+// biome-ignore format: one case a row
+test.for([
+  ['its advisory alone', { rule: 'cve-2020-1001' }, { title: 'CVE-2020-1001 in lodash' }, ['accepted']],
+  ['another advisory', { rule: 'CVE-2020-1002' }, { title: 'CVE-2020-1001 in lodash' }, ['accepted', 'new']],
+  ['its rule and line', { rule: 'CWE-89', file: './a.js', line: 2 }, { rule: 'CWE-89' }, ['accepted']],
+  ['its rule on another line', { rule: 'CWE-89', file: 'a.js', line: 1 }, { rule: 'CWE-89' }, ['accepted', 'new']],
+  ['a class of flaw alone', { rule: 'CWE-89' }, { rule: 'CWE-89' }, ['accepted', 'new']],
+  ['another package under its rule', { ...usual, ...lodash }, { ...lodash, title: 'Prototype pollution in qs' }, ['accepted', 'new']],
+  ['its title on a line that is gone', { ...usual, code: { line: 2, lines: ['gone'] } }, { line: 1 }, ['accepted']],
+  ['it as fixed', { ...usual, state: 'fixed' }, {}, ['new']],
+])('a baseline that has %s', async ([, entry, reported, states], { place }) => {
+  place.write('a.js', 'one\ntwo\n');
+  place.write('known.json', JSON.stringify({ findings: [entry] }));
+  const checks = await open(place, { baseline: ['known.json'] });
+  await checks.call({ ...usual, ...reported });
+  expect([...checks.run.findings.values()].map(({ state }) => state)).toEqual(states);
+});
+
+test.for([
+  ['[]', 'must hold { "findings"'],
+  ['', 'must hold { "findings"'],
+  ['{"findings": [{"title": "a"}, {"title": "b", "severity": "bad"}]}', 'bad severity in finding 2'],
+  ['{"findings": [{"file": "a.js"}]}', 'needs a title or a rule'],
+])('the baseline %j is refused', async ([text, message], { place }) => {
+  place.write('known.json', text);
+  await expect(open(place, { baseline: ['known.json'] })).rejects.toThrow(message);
+});
+
+test('a suggestion needs its exact lines, and a finding about a secret shows no code', async ({ place }) => {
+  place.write('a.js', 'one\ntwo\n');
+  const secret = { title: 'Hard-coded password', line: 1, suggestion: '  x\n' };
+  const [past, hidden] = await report(place, { end_line: 3, suggestion: 'x' }, secret);
+  expect([past.line, past.end_line, past.suggestion, past.code.lines]).toEqual([
+    2,
+    undefined,
+    undefined,
+    ['one', 'two'],
+  ]);
+  expect([hidden.suggestion, hidden.code]).toEqual(['  x', undefined]);
+});
