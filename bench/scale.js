@@ -154,7 +154,7 @@ const CASES = [
     (scratch, mb) =>
       oneCall(scratch, bash(`head -c ${mb * 750_000} /dev/urandom | base64`), job(['--output-dir', '../out'], SECRETS)),
   ],
-  ['review, files', [20, 50, 500, 5000], review],
+  ['review, files', [50, 500], review],
   ['findings on one file', [200, 2000], (scratch, count) => reportFindings(scratch, count, count * 10, 'call(it);\n')],
   ['a finding at line', [2_900_000, 29_000_000], (scratch, line) => reportFindings(scratch, 1, line, 'x\n')],
   ['resume, turns', [1000, 10_000], stored(job(['--continue', '--context-window', '100000000']))],

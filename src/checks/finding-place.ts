@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Finding } from '../core/events.ts';
-import { head } from '../text/cut.ts';
+import { headEnd } from '../text/cut.ts';
 import { decodeText } from '../text/decode.ts';
-import type { Mask } from '../text/mask.ts';
+import { type Mask, replaceFound } from '../text/mask.ts';
 import { plural } from '../text/units.ts';
 import { FileLines } from './file-lines.ts';
 import type { FindFile, SourceFile } from './finding-files.ts';
@@ -11,6 +11,9 @@ const LARGEST_MB = 64;
 /** The files that were read last are kept, up to this size in all. */
 const KEPT_BYTES = 16 * 2 ** 20;
 const CODE = { around: 2, mostLines: 16, longestLine: 240 };
+/** A private key is known by its first line, which may be this far above the lines that are shown. */
+const KEY_LINES = 110;
+const LONGEST_ANCHOR = 10_000;
 
 export type NamedPlace = Pick<Finding, 'file' | 'line' | 'end_line'>;
 
@@ -26,6 +29,22 @@ interface PlacesSetup {
   folders: string[];
   findFile: FindFile;
   mask: Mask;
+}
+
+function codeAround(lines: FileLines, line: number, last: number, mask: Mask): Finding['code'] {
+  const from = Math.max(1, line - CODE.around);
+  const to = Math.min(last + CODE.around, from + CODE.mostLines - 1);
+  const top = Math.max(1, from - KEY_LINES);
+  const all = lines.slice(top, to + KEY_LINES).map((each) => each.slice(0, 2 * CODE.longestLine + mask.reach));
+  const text = all.join('\n');
+  const secrets = mask.find(text);
+  let start = all.slice(0, from - top).reduce((sum, each) => sum + each.length + 1, 0);
+  const shown = all.slice(from - top, to - top + 1).map((each) => {
+    const at = start;
+    start += each.length + 1;
+    return replaceFound(text, secrets, at, at + headEnd(each, CODE.longestLine));
+  });
+  return { line: from, lines: shown };
 }
 
 /** Checks the places that findings name against the files. */
@@ -61,14 +80,12 @@ export class Places {
     const isRange = Number.isInteger(end) && end >= line;
     const last = isRange && end <= count ? end : line;
     const { mask } = this.#setup;
-    const from = Math.max(1, line - CODE.around);
-    const shown = lines.slice(from, Math.min(last + CODE.around, from + CODE.mostLines - 1));
     return {
       file,
       line,
       end_line: last > line ? last : undefined,
-      code: { line: from, lines: shown.map((each) => head(mask.hide(each), CODE.longestLine)) },
-      anchor: mask.hide(lines.anchor(line)),
+      code: codeAround(lines, line, last, mask),
+      anchor: mask.hide(lines.anchor(line).slice(0, LONGEST_ANCHOR)),
       ...(last !== end && { problem: isRange ? lacks(end) : `lines ${line} to ${end} are no range` }),
     };
   }

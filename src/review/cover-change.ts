@@ -114,6 +114,7 @@ export function coverChange({ root, log, patches, ...found }: FoundChange, conte
       emit({ type: 'answer', text: `There is no change against ${change.base_name}.` });
       return false;
     }
+    await context.refreshSecrets();
     const pieces = await toPieces(change, patches.splice(0), context);
     const coverage = new Coverage(context, change, log, pieces);
     const shares = divide(pieces, size);

@@ -78,6 +78,8 @@ function settingsFor(given: Settings, root: string, { base, head, isInTree }: Ra
     findings: true,
     base: base.tip,
     head: isInTree ? undefined : head,
+    // Even in a sandbox, a command could run the commit's code.
+    unlisted: isInTree ? given.unlisted : 'refuse',
     instructionsFrom: given.instructionsFrom ?? base.tip,
     allowedTools: [...(given.allowedTools ?? []), ...wholeRepository],
   };

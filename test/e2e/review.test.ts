@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { expect } from 'vitest';
 import { test } from '../support/place.ts';
 import { bash, call, report, say, turns } from '../support/script.ts';
@@ -132,6 +133,25 @@ test('--head reviews a commit as data, and findings are placed in it', async ({ 
   const code = { line: 2, lines: ['2', '3', '4', '5'] };
   expect(run.result().findings).toMatchObject([{ file: 'a.js', line: 4, end_line: 5, suggestion: 'four', code }]);
   expect(place.exists('b.js')).toBe(false);
+});
+
+test("with --head, none of the commit's code runs", async ({ place }) => {
+  commit(place, 'echo 1 >a');
+  commit(place, 'git checkout -qb fork; echo "echo RAN" >a');
+  place.sh('git checkout -q main');
+  const run = await place.run(turns(bash('git show fork:a | sh'), report(true)), review('--head', 'fork'));
+  expect(run.results[0].text).toMatch(/^Refused/);
+});
+
+test("no secret gets out through the diff or a finding's code", async ({ place }) => {
+  const key = generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey.export({ type: 'pkcs8', format: 'pem' });
+  commit(place, 'echo .env >.gitignore');
+  place.write('a/b/.env', 'DB_PASSWORD=k8Zq1vXw93LmT0\n');
+  place.write('a.js', `connect('k8Zq1vXw93LmT0');\nconst pem = \`\n${key}\`;\nLAST\n`);
+  const run = (await place.run(turns(finding({ file: 'a.js', line: 9 }), ok), review())).ends(0);
+  const all = sent(run) + run.stderr + JSON.stringify(run.events());
+  for (const secret of ['k8Zq1vXw93LmT0', ...key.split('\n').slice(1, 12)]) expect(all).not.toContain(secret);
+  expect(sent(run)).toContain(`${place.read('a.js').split('\n').indexOf('LAST') + 1}\\t+LAST`);
 });
 
 test.skipIf(process.getuid() !== 0)(
