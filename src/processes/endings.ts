@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { isatty } from 'node:tty';
 import { RunError } from '../core/errors.ts';
-import { ENDING_SIGNALS } from '../core/status.ts';
+import { ENDING_SIGNALS, exitCode } from '../core/status.ts';
 import { waitFor } from '../core/time.ts';
 
 const LAST_FLUSH_MS = 100;
@@ -40,6 +40,11 @@ export async function flushOutput(ending: AbortSignal): Promise<void> {
 /** Runs a front end and exits with its code. `process.exit` alone drops what a pipe has not taken yet. */
 export async function runAndExit(main: (ending: AbortController) => Promise<number>): Promise<never> {
   const ending = new AbortController();
+  // Node exits with 0 once it has nothing left to do, even if `main` never got to its end.
+  process.once('beforeExit', () => {
+    process.stderr.write('boldcreate: Internal error: the run broke off with no result. Check the installation.\n');
+    process.exitCode = exitCode({ status: 'internal_error', reason: '' });
+  });
   const code = await main(ending);
   await flushOutput(ending.signal);
   dropClosedTerminal();

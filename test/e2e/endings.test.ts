@@ -221,3 +221,10 @@ test.skipIf(process.getuid?.() !== 0)('a full disk ends the run with a valid res
   });
   expect([run.code, junitIsRed(place.at('junit.xml'))]).toEqual([70, true]);
 });
+
+test('an error that cannot even be reported is not exit 0', async ({ place }) => {
+  // The key has a token's shape, so masking anything needs the rules that this copy lacks.
+  const via = `cp -r "\${1%/*}"/../{bin,dist,package.json} .. && rm ../dist/token-rules.cjs && ../bin/boldcreate.js -p hi`;
+  const run = await place.run(() => report(true), { via });
+  expect([run.code, run.stderr]).toEqual([70, expect.stringContaining('Internal error')]);
+});
