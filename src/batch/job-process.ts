@@ -9,7 +9,7 @@ import type { Readable, Writable } from 'node:stream';
 import { endingOf } from '../core/errors.ts';
 import { parseObject } from '../core/json.ts';
 import type { Exit } from '../core/spawn.ts';
-import { waitFor } from '../core/time.ts';
+import { LONGEST_SAVING_MS, waitFor } from '../core/time.ts';
 import { type JobNews, LIFELINE, type Ticket } from '../processes/batch-link.ts';
 import { printModeArguments } from '../processes/own-command.ts';
 import { flagName, OPTIONS, type OptionKey } from '../settings/options.ts';
@@ -72,13 +72,16 @@ export async function runJobProcess(job: JobProcess): Promise<JobEnd> {
     .on('data', (text) => {
       news += text;
     });
+  const readNews = (): JobNews => Object.assign({}, ...news.split('\n').map((line) => parseObject(line)));
   const closed = once(child, 'close');
   // A job keeps its own time limit, unless something has frozen it.
-  if ((await waitFor(closed, job.timeoutMs + LAST_CHANCE_MS, signal)) !== 'settled') {
+  let end = await waitFor(closed, job.timeoutMs + LAST_CHANCE_MS, signal);
+  if (end === 'timeout' && readNews().isSaving) end = await waitFor(closed, LONGEST_SAVING_MS, signal);
+  if (end !== 'settled') {
     child.kill((signal.aborted && endingOf(signal.reason).signal) || 'SIGTERM');
     child.kill('SIGCONT');
     if ((await waitFor(closed, LAST_CHANCE_MS)) !== 'settled') child.kill('SIGKILL');
   }
   const [code, endedBy] = await closed;
-  return Object.assign({ code, signal: endedBy }, ...news.split('\n').map((line) => parseObject(line)));
+  return { code, signal: endedBy, ...readNews() };
 }

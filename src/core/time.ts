@@ -36,3 +36,6 @@ export function waitFor(work: Promise<unknown>, ms: number, signal?: AbortSignal
     work.then(end('settled'), end('settled'));
   });
 }
+
+/** The most time that a run's last checks and its patch are ever given. */
+export const LONGEST_SAVING_MS = 10 * 60_000;

@@ -32,7 +32,9 @@ export async function diffFiles(
   const entries = [...touched].flatMap(([file, entry]) => (entry ? [`${entry}\t${file}`] : []));
   await setEntries(shadow, entries, options);
   const before = (await shadow.git(['write-tree', '--missing-ok'], options)).trim();
-  await recordFiles(shadow, [...touched.keys()], deleted, options);
+  // These objects go with the snapshot, and packing a large one would take as long as its patch does.
+  const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.looseCompression', GIT_CONFIG_VALUE_0: '0' };
+  await recordFiles(shadow, [...touched.keys()], deleted, { ...options, env });
   const diff = (...flags: string[]): string[] => ['diff-index', '--cached', '--no-renames', ...flags, before, '--'];
   // Two records for each file, its IDs and its path, and after all those one for each with its count of lines.
   const records = splitRecords(await shadow.git(diff('--raw', '--numstat', '-z'), options));

@@ -23,6 +23,7 @@ async function connect(settings: Settings, ending: AbortSignal, batch: BatchLink
   settings.origin = batch?.origin;
   return {
     sharedLimit: batch?.checkBudget,
+    askForOvertime: batch?.askForOvertime,
     openStdin: (note) => openStdin(settings, note),
     listener(event, run): void {
       if (run.steps === LONG_RUN_STEPS) keepFootprintSmall();

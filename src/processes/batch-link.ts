@@ -6,6 +6,7 @@ import type { Event } from '../core/events.ts';
 import type { Run } from '../core/run.ts';
 import type { Ending } from '../core/status.ts';
 import type { Environment } from '../settings/settings.ts';
+import { watchForEndings } from './endings.ts';
 
 /** The descriptors that a job inherits. Node marks them close-on-exec, so no command does. */
 export const LIFELINE = 3;
@@ -24,11 +25,15 @@ export interface Ticket {
 export interface JobNews {
   workspace?: string;
   ending?: Ending;
+  /** Its work is over, and it is saving it, which may go on past its time limit. */
+  isSaving?: boolean;
 }
 
 export interface BatchLink extends Pick<Ticket, 'origin'> {
   onEvent(event: Event, run: Run): void;
   tell(news: JobNews): void;
+  /** Asks for the time to write a patch of any size. The signal is aborted by any ending but the time limit. */
+  askForOvertime(): AbortSignal;
   /** The limit that forbids another request. */
   checkBudget(): Ending | undefined;
 }
@@ -56,7 +61,12 @@ export function joinBatch(env: Environment, ending: AbortController): BatchLink 
   delete env.BOLDCREATE_BATCH_TICKET;
   const orphaned = new RunError({ status: 'interrupted', signal: 'SIGHUP', reason: 'The batch was killed.' });
   const lifeline = new net.Socket({ fd: LIFELINE });
-  for (const name of ['end', 'error']) lifeline.on(name, () => ending.abort(orphaned));
+  // The time limit may have used up `ending`.
+  const interruption = new AbortController();
+  watchForEndings(interruption);
+  for (const name of ['end', 'error']) {
+    lifeline.on(name, () => ending.abort(orphaned)).on(name, () => interruption.abort(orphaned));
+  }
   lifeline.resume().unref();
   const spentBefore = readLedger(LEDGER, ticket.lanes)[ticket.lane] ?? 0;
   const tell = (news: JobNews): void => void lifeline.write(`${JSON.stringify(news)}\n`);
@@ -69,6 +79,10 @@ export function joinBatch(env: Environment, ending: AbortController): BatchLink 
       if (event.type !== 'reply') return;
       const amount = Float64Array.of(spentBefore + run.pricedUsd + run.assumedUsd);
       fs.writeSync(LEDGER, amount, 0, amount.byteLength, ticket.lane * amount.byteLength);
+    },
+    askForOvertime(): AbortSignal {
+      tell({ isSaving: true });
+      return interruption.signal;
     },
     checkBudget: () => checkLedger(LEDGER, ticket),
   };

@@ -29,6 +29,8 @@ export interface FrontEnd {
   listener: Listener;
   openStdin(note: (text: string) => void): Promise<Chunks | undefined>;
   sharedLimit?: CheckLimits;
+  /** Given where the tree goes with the run, so that the patch must be written even past the time limit. Only its signal hurries that. */
+  askForOvertime?(): AbortSignal;
   /** Delivers the result while the deadline still holds. `fail` turns the run red, and writes its reports again. */
   handOver?(run: Run, fail: (error: unknown) => Promise<void>): Promise<void>;
 }
@@ -107,7 +109,9 @@ export async function runJob(request: JobRequest): Promise<Run> {
     const job = deadline.settleInTime(session);
     await waitFor(job, Infinity, ending.signal);
     cancelWarmUp();
-    await closeSession(session, job, ending.signal, deadline.hardDeadline);
+    const overtime = settings.patch ? front.askForOvertime?.() : undefined;
+    const limits = overtime ? { hurry: overtime } : { hardDeadline: deadline.hardDeadline };
+    await closeSession(session, job, ending.signal, limits);
     await front.handOver?.(session.run, (error) => {
       recordFault(session, error);
       return saveReports(session, () => true);

@@ -41,13 +41,14 @@ export async function saveReports(session: Session, isHurried: () => boolean): P
 
 /**
  * The one way to end: stops everything, gives the last verdicts and writes the reports. `work` is what the front end
- * last asked of the agent, and `ending` holds the error that cut the run short, if one did. `hardDeadline` ends the checks.
+ * last asked of the agent, and `ending` holds the error that cut the run short, if one did.
+ * `hurry` leaves the last checks a short while, and `hardDeadline` ends them.
  */
 export async function closeSession(
   session: Session,
   work: Promise<unknown>,
   ending: AbortSignal,
-  hardDeadline?: AbortSignal,
+  { hurry = ending, hardDeadline }: { hurry?: AbortSignal; hardDeadline?: AbortSignal } = {},
 ): Promise<void> {
   const { tasks, processes, capabilities, emit, warn } = session;
   const fault = (error: unknown): void => recordFault(session, error);
@@ -57,7 +58,7 @@ export async function closeSession(
   await waitFor(Promise.allSettled([work, stopped]), LAST_RESULTS_MS);
   for (const task of tasks.live()) task.abandon();
   if (!ending.aborted) await session.changes.update();
-  await withLastChance(ending, hardDeadline, async (lastChance) => {
+  await withLastChance(hurry, hardDeadline, async (lastChance) => {
     for (const each of capabilities) await each.finish?.(ending.aborted, lastChance).catch(fault);
   });
   await processes.close().catch(fault);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
+import { batch, writeJobs } from '../support/batch.ts';
 import { test } from '../support/place.ts';
 import { atOnce, background, bash, call, say, turns, waitOn } from '../support/script.ts';
 
@@ -55,16 +56,14 @@ test('a log that fills the disk gives way to the evidence', async ({ place, skip
   expect(place.sh('ls ../copy/workspaces/*')).toMatch(/junit.xml\s+result.json/);
 });
 
-test('a patch has all the time that the limit leaves', async ({ place }) => {
+test("a job's patch is written even where that outlasts its time limit", async ({ place }) => {
   const git = place.sh('command -v git').trim();
-  place.write('../bin/git', `#!/bin/sh\ncase "$*" in *--full-index*) sleep 2.2; esac\nexec ${git} "$@"\n`);
+  place.write('../bin/git', `#!/bin/sh\ncase "$*" in *--full-index*) sleep 6; esac\nexec ${git} "$@"\n`);
   place.sh('chmod +x ../bin/git');
-  const options = {
-    env: { PATH: `${place.root}/bin:${process.env.PATH}` },
-    args: ['--patch', '../p', '--timeout', '16'],
-  };
-  (await place.run(turns(bash('echo work >a; sleep 99'), ok), options)).ends(4);
-  expect(place.read('../p')).toContain('+work');
+  writeJobs(place, '{ name: a, prompt: A, timeout: 4 }');
+  const env = { PATH: `${place.root}/bin:${process.env.PATH}` };
+  expect((await place.run(turns(bash('echo work >a; sleep 99'), ok), { env, ...batch('out') })).code).toBe(4);
+  expect(place.read('../out/a/changes.patch')).toContain('+work');
 });
 
 test('packed input in UTF-16 is kept as text that Grep can search', async ({ place }) => {
