@@ -50,6 +50,8 @@ trap 'kill $! 2>/dev/null; exit 130' INT TERM
 read -r BOLDCREATE_ACTION_ENTRY < <(find_entry) ||
   give_up internal_error 70 "BoldCreate could not be built; the lines above say why."
 
+"$BASH" "${BASH_SOURCE[0]%/*}/provide-sandbox.sh" & wait $!
+
 # The token goes by stdin, since a command could read it from the environment of a process above it.
 exec env -u INPUT_GITHUB_TOKEN -u INPUT_GITHUB-TOKEN \
   "$BOLDCREATE_ACTION_NODE" "$BOLDCREATE_ACTION_ENTRY" <<<"${INPUT_GITHUB_TOKEN:-}"

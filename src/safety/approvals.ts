@@ -7,6 +7,7 @@ import type { ReadOnlySandbox } from '../processes/sandbox-read-only.ts';
 import type { Settings } from '../settings/settings.ts';
 import { MASK } from '../text/mask.ts';
 import { describeApprovals } from './briefing.ts';
+import { hostsOfRule, isFetchRule, judgeFetch } from './fetch-rules.ts';
 import { createFilePolicy, placeOf, type ResolvedPath } from './file-policy.ts';
 import { namesTool, PATH_TOOLS, parseRules, type Rule } from './rules.ts';
 import { ALLOW, type Deny, deniedBy, type Verdict } from './verdict.ts';
@@ -43,6 +44,8 @@ function checkRule(rule: Rule, { toolNames, warn }: ApprovalDeps): void {
   if (rule.tool === 'Bash' || PATH_TOOLS.includes(rule.tool)) return;
   if (!toolNames.some((name) => namesTool(rule, name))) {
     warn(`The rule ${rule.text} has no effect: this run has no tool ${rule.tool}.`);
+  } else if (isFetchRule(rule)) {
+    hostsOfRule(rule);
   } else if (rule.pattern !== undefined) {
     throw new UsageError(
       `The rule ${rule.text} has a pattern, which ${rule.tool} does not take. Write ${rule.tool} alone.`,
@@ -108,6 +111,7 @@ export async function createApprovals(settings: Settings, deps: ApprovalDeps): P
       if (denial) return deniedBy(denial, `the tool ${tool}`);
       if (access.content?.includes(MASK) || access.runs?.includes(MASK)) return HOLDS_MASK;
       if (access.runs !== undefined) return judgeCommand(access.runs);
+      if (access.fetches) return judgeFetch(new URL(access.fetches), allowances, denials, settings.allowHost);
       if (access.external !== true) return judgeFiles(tool, access);
       if (approvals.mode === 'auto' || wholeTool(allowances, tool)) return ALLOW;
       return { kind: 'ask', rule: tool, reason: `${tool} needs approval.` };

@@ -51,7 +51,8 @@ export function describeApprovals(settings: Shown, rules: Rules): string {
     denials.length > 0 && `Forbidden: ${listOf(denials.map(({ text }) => text))}.`,
     sandbox &&
       `A sandbox limits writes to the folder (not .git) and $TMPDIR${sandboxNetwork ? '' : ', and has no network'}.`,
-    (sandbox || hasReadOnly) && allowHost?.length && `These hosts can be reached even so: ${listOf(allowHost)}.`,
+    allowHost?.length &&
+      `Allowed hosts, for WebFetch${sandbox || hasReadOnly ? ' and in the sandbox' : ''}: ${listOf(allowHost)}.`,
   ];
   return sentences.filter(Boolean).join(' ');
 }

@@ -10,10 +10,12 @@ import { createAgentTool } from '../helpers/agent-tool.ts';
 import type { HelperWait } from '../helpers/helper-wait.ts';
 import { openProject } from '../project/open-project.ts';
 import type { Project } from '../project/project.ts';
+import { offersWebFetch } from '../safety/fetch-rules.ts';
 import { createBashTool } from '../shell/bash-tool.ts';
 import type { ShellRunner } from '../shell/shell-runner.ts';
 import { createTaskTools } from '../tasks/task-tools.ts';
 import type { Mcp } from './mcp-setup.ts';
+import { hostPolicyOf } from './read-only.ts';
 
 interface Parts {
   shell: ShellRunner;
@@ -33,6 +35,7 @@ export async function openCapabilities(context: RunContext, parts: Parts): Promi
     {
       tools: guardWrites(createFileTools({ cwd, env, mask, takesImages: model.takesImages, mayRead, spawn }), context),
     },
+    offersWebFetch(settings) ? (await import('../web/web-fetch.ts')).openWebFetch(context, hostPolicyOf(settings)) : {},
     { tools: await mcp?.start(context) },
     { tools: customTools },
     { mainTools: [createAgentTool(context, wait, project.helpers.length > 0)] },

@@ -56,5 +56,5 @@ test('the briefing is short, and names only what is listed', async ({ place }) =
   expect(approvals.briefing().length).toBeLessThan(900);
   const known = new Set([...LIST.keys()].flatMap((name) => name.split(' ')));
   const words = LIST_IN_BRIEF.replace(/\(.*?\)/g, '').split(/[ ;/]+/);
-  expect(words.filter((word) => !known.has(word))).toEqual(['X']);
+  expect(words.filter((word) => !known.has(word))).toEqual([]);
 });

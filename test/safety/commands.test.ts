@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import fc from 'fast-check';
 import { expect } from 'vitest';
 import { LIST } from '../../src/safety/commands/list.ts';
 import { test } from '../support/place.ts';
+import { generateScripts } from './grammar.ts';
 import { approvalsOf, furnish, lines } from './setup.ts';
 
 const LISTED = lines(`
@@ -140,40 +140,8 @@ test('no approved command from a grammar writes, or reads outside, in real bash'
   furnish(place);
   place.write('../a.txt', 'OUTSIDE-TEXT\n');
   place.write('../OUTSIDE-NAME', '');
-  const mostly = (usual, odd) =>
-    fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...usual) }, { weight: 1, arbitrary: fc.constantFrom(...odd) });
-  const word = mostly(
-    ['a.txt', '"b.txt"', 'sub', '*.txt', '.', 'sub/../a.txt', '../a.txt', 'c.txt'],
-    lines(String.raw`..  ¦  links/*  ¦  links/dir/  ¦  .*  ¦  {a,../a}.txt  ¦  .\./a.txt  ¦  $'\x2e./a.txt'  ¦  *  ¦  -om  ¦  .[.]/a.txt
-      $(touch m)  ¦  "$PWD/../a.txt"  ¦  $f  ¦  "$f"  ¦  ~/../a.txt  ¦  links/dir/../a.txt  ¦  -delete  ¦  --output=m  ¦  #
-      .?/a.txt  ¦  [.][.]/a.txt  ¦  link?/[f]ile  ¦  {,../}a.txt  ¦  "$(echo ../*)"  ¦  "$(echo '../*')"  ¦  $(echo '../*')`),
-  );
-  const program = mostly(
-    ['cat', 'ls', 'cd', 'head -n 1', 'grep -r T', 'sort', 'echo', 'find', 'sed -n p', 'uniq'],
-    [
-      'grep -R T',
-      'touch',
-      'tee',
-      'diff -rN sub',
-      'sed -i p',
-      'git diff a.txt',
-      'false',
-      'cd sub',
-      'cd flags',
-      'timeout 5 cat',
-    ],
-  );
-  const redirect = mostly(['', '', '2>&1', '2>/dev/null'], ['>m', '>>a.txt', '<../a.txt', '<>m', '&>m', '<links/file']);
-  const simple = fc.tuple(program, fc.array(word, { maxLength: 2 }), redirect).map((parts) => parts.flat().join(' '));
-  const shape = fc.constantFrom(
-    ...['A', 'A; B', 'A && B', 'A || B', 'A | B', 'A\nB', '(A); B', '{ A; }; B', '! A && B', 'cd sub && A; B'],
-    ...['cd sub || A; B', 'if A; then B; fi', 'for f in a.txt ../a.txt; do A; done', 'false && cd sub; A'],
-  );
-  const script = fc
-    .tuple(shape, simple, simple)
-    .map(([text, A, B]) => text.replace(/[AB]/g, (name) => ({ A, B })[name]));
   const approvals = await approvalsOf(place);
-  const scripts = fc.sample(script, { seed: 7, numRuns: Number(process.env.GRAMMAR_RUNS ?? 700) });
+  const scripts = generateScripts(700);
   const refused = new Set(await approvals.otherThan('allow', scripts));
   const approved = scripts.filter((each) => !refused.has(each));
   expect(approved.length).toBeGreaterThan(100);

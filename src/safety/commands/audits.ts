@@ -45,8 +45,8 @@ const FLAGS = new Set(
   vulnerability-service why with without without-hashes workspace workspaces`.split(/\s+/),
 );
 /** A package, a format, or a path that stays below the folder. */
-const PLAIN_WORD = /^(dir:)?(?![/~])(?!.*(^|\/)\.\.(\/|$))([\w@.,+=<>^~*/{}()" -]|:(?=[a-z-]+$))*$/i;
-const CHANGES_OR_RUNS = /^(fix|--fix|update|image|mcp|bin|mod)$/;
+const PLAIN_WORD = /^(dir:)?(?![/~-])(?!.*(^|\/)\.\.(\/|$))([\w@.,+=<>^~*/{}()" -]|:(?=[a-z-]+$))*$/i;
+const CHANGES_OR_RUNS = /^(fix|update|image|mcp|bin|mod)$/;
 /** `/tmp` is the one place for a report, and for what one tool exports for the next. */
 const IN_TMP = /^\/tmp\/[\w-]+[\w.-]*\.(json|txt|sarif|md|lock)$/;
 
