@@ -57,13 +57,30 @@ inputs:
     description: The folder to work in. Paths in other inputs start there.
   args:
     description: Further flags, as shell-style words over any number of lines. A `#` starts a comment, and nothing is expanded.
+  review:
+    description: "`true` reviews the pull request's change, and takes its earlier threads into account. A prompt is then optional."
+    default: "false"
+  expect:
+    description: What must hold after the answer, in words, one on each line. A second agent judges it.
+  baseline:
+    description: Runs or JSON files of accepted findings, one on each line.
+  failed-logs:
+    description: "`true`, or a workflow run's ID, to give the logs of its failed jobs as data. It needs `actions: read`."
+  trigger:
+    description: A word such as `@boldcreate`. The Action then acts only on a comment that holds it, from a person with write access.
+  publish:
+    description: What to deliver, out of `comment`, `review`, `pull-request`, `push` and `issue`, and any other flag of `boldcreate publish`.
+  from:
+    description: The output folder of an earlier job. It is published, and no agent runs.
+  key:
+    description: Tells comments, reviews, branches and issues apart where one workflow, or a matrix, uses the Action more than once.
   comment:
-    description: Keep one comment on the pull request or issue up to date with the answer and the findings.
+    description: "As `publish: comment`, except that a comment that cannot be written is only a warning."
     default: "false"
   comment-key:
-    description: Tells comments apart where one job, or its matrix, uses the Action more than once.
+    description: Another name for `key`.
   github-token:
-    description: For the comment, and to fetch a pull request's base commit. The agent never gets it.
+    description: To read from the forge and to publish. The agent never gets it.
     default: ${{ github.token }}
 
 outputs:
@@ -71,7 +88,7 @@ outputs:
     description: The agent's answer.
     value: ${{ steps.run.outputs.result }}
   status:
-    description: success, failed, usage_error, model_error, incomplete, blocked, internal_error, locked or interrupted.
+    description: success, failed, usage_error, model_error, incomplete, blocked, internal_error, locked or interrupted; skipped where `trigger` found nothing to do.
     value: ${{ steps.run.outputs.status }}
   exit-code:
     description: The exit code that goes with the status.
@@ -79,6 +96,9 @@ outputs:
   session-id:
     description: The run's ID. Empty if it never started.
     value: ${{ steps.run.outputs.session-id }}
+  cost-usd:
+    description: What the run cost. Empty where the model's price is unknown.
+    value: ${{ steps.run.outputs.cost-usd }}
   junit:
     description: The path of the JUnit report.
     value: ${{ steps.run.outputs.junit }}
@@ -128,6 +148,14 @@ runs:
         INPUT_COMMAND_TIMEOUT: ${{ inputs.command-timeout }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_REVIEW: ${{ inputs.review }}
+        INPUT_EXPECT: ${{ inputs.expect }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_FAILED_LOGS: ${{ inputs.failed-logs }}
+        INPUT_TRIGGER: ${{ inputs.trigger }}
+        INPUT_PUBLISH: ${{ inputs.publish }}
+        INPUT_FROM: ${{ inputs.from }}
+        INPUT_KEY: ${{ inputs.key }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}

@@ -9,7 +9,7 @@ import path from 'node:path';
 
 const SOURCES = ['package.json', 'package-lock.json', 'tsconfig.json', 'bin', 'scripts', 'src'];
 /** Half of the download, and none of the bundle. */
-const ONLY_FOR_CHECKS = /^(@biomejs\/|@types\/|(typescript|vitest|fast-check)$)/;
+const ONLY_FOR_CHECKS = /^(@biomejs\/|@types\/|@octokit\/|(typescript|vitest|fast-check|graphql)$)/;
 /** Enough to reach the registry. */
 const PASSED_ON =
   /^(PATH|HOME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|COMSPEC|TE?MP|TMPDIR|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|NPM_CONFIG_(REGISTRY|CACHE|CAFILE)|RUNNER_TRACKING_ID)$/i;

@@ -24,7 +24,9 @@ list_nodes() (
 find_node() (
   while read -r node; do
     [[ $(NODE_OPTIONS='' "$node" --version 2>/dev/null </dev/null) =~ ^v([0-9]+)\.([0-9]+) ]] || continue
-    ((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2] >= 20020)) && echo "$node" && return
+    version=$((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2]))
+    # npm leaves the bundler's native part out on Node 21, and on 22 before 22.12.
+    ((version >= 22012 || (version >= 20020 && version < 21000))) && echo "$node" && return
   done <<<"$(list_nodes)"
   return 1
 )
@@ -44,7 +46,7 @@ set_status interrupted 130
 trap 'exit 130' INT TERM
 
 BOLDCREATE_ACTION_NODE=$(find_node) ||
-  give_up usage_error 2 "BoldCreate needs Node 20.20 or later, and found none. Add actions/setup-node before this step."
+  give_up usage_error 2 "BoldCreate needs Node 20.20, or 22.12 or later, and found none. Add actions/setup-node before this step."
 # Unlike $(…), `read` lets a cancel through at once.
 trap 'kill $! 2>/dev/null; exit 130' INT TERM
 read -r BOLDCREATE_ACTION_ENTRY < <(find_entry) ||

@@ -41,7 +41,7 @@ export async function runChild(
   const format = commandLine.given('outputFormat')?.toLowerCase() ?? 'text';
   const isText = format === 'text';
   const flags = [...commandLine.flags, `--output-format=${isText ? 'json' : format}`];
-  const argv = [process.execPath, ...printModeArguments(flags)];
+  const argv = [process.execPath, ...printModeArguments(flags, commandLine.command)];
   const containment = new Containment(env, path.join(folder, 'scratch'));
   try {
     const { child, exited } = await containment.spawn(argv, {

@@ -1,17 +1,8 @@
-import fs from 'node:fs';
+import { type Payload, readPayload } from '../forges/ci-event.ts';
 import type { Environment } from '../settings/settings.ts';
-
-interface Payload {
-  pull_request?: { number?: number; base?: { sha?: string }; head?: { repo?: { fork?: boolean } } };
-  issue?: { number?: number; pull_request?: unknown };
-  merge_group?: { base_sha?: string };
-  workflow_run?: { event?: string; pull_requests?: { number?: number }[] };
-}
 
 /** What the event behind this job means for a run. */
 interface Trigger {
-  /** The pull request or issue to comment on. */
-  number: number | undefined;
   /** Where the checkout may be a pull request's: a commit that its author did not write. */
   trustedCommit: string | undefined;
   isFromFork: boolean;
@@ -25,12 +16,10 @@ function findTrustedCommit(payload: Payload, ownCommit = ''): string | undefined
   return queued?.base_sha ?? (isAboutPull ? ownCommit : undefined);
 }
 
-export function readTrigger({ GITHUB_EVENT_PATH: file, GITHUB_SHA }: Environment): Trigger {
-  const payload: Payload = file && fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : {};
-  const { pull_request: pull, issue, workflow_run: earlier } = payload;
+export function readTrigger(env: Environment): Trigger {
+  const payload = readPayload(env);
   return {
-    number: pull?.number ?? issue?.number ?? earlier?.pull_requests?.[0]?.number,
-    trustedCommit: findTrustedCommit(payload, GITHUB_SHA),
-    isFromFork: pull?.head?.repo?.fork === true,
+    trustedCommit: findTrustedCommit(payload, env.GITHUB_SHA),
+    isFromFork: payload.pull_request?.head?.repo?.fork === true,
   };
 }

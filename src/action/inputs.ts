@@ -1,4 +1,6 @@
+import { UsageError } from '../core/errors.ts';
 import type { Environment } from '../settings/settings.ts';
+import { onOff } from '../settings/values.ts';
 
 /** Each sets the variable of the same name. */
 // biome-ignore format: grouped by provider
@@ -16,7 +18,8 @@ export const INPUT_NAMES = [
   'verify', 'protect', 'json-schema', 'fail-on', 'patch', 'sarif',
   'timeout', 'background-wait', 'command-timeout',
   'working-directory', 'args',
-  'comment', 'comment-key', 'github-token',
+  'review', 'expect', 'baseline', 'failed-logs', 'trigger',
+  'publish', 'from', 'key', 'comment', 'comment-key', 'github-token',
 ] as const;
 
 export type InputName = (typeof INPUT_NAMES)[number];
@@ -38,6 +41,12 @@ export function readInputs(env: Environment): Inputs {
     return name === 'input' || name === 'prompt' ? value : value.trim();
   };
   return Object.fromEntries(INPUT_NAMES.map((name) => [name, read(name)])) as Inputs;
+}
+
+export function isOn(inputs: Inputs, name: 'comment' | 'review'): boolean {
+  const value = onOff.parse(inputs[name] || 'false');
+  if (value !== undefined) return value;
+  throw new UsageError(`The input ${name} must be ${onOff.expects}, not ${JSON.stringify(inputs[name])}.`);
 }
 
 /** The job's variables, without any input and without the runner's own. */

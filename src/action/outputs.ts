@@ -29,6 +29,7 @@ export function verdictOutputs({ result, run }: Evidence, commandLine: CommandLi
     status: result.status,
     'exit-code': String(result.exit_code),
     'session-id': result.session_id ?? '',
+    'cost-usd': String(result.total_cost_usd ?? ''),
     patch: run.patch?.changed.length ? run.patch.file : '',
     sarif: sarif && fs.existsSync(sarif) ? sarif : '',
     'structured-output': 'structured_output' in result ? result.result : '',

@@ -11,14 +11,14 @@ interface Piece {
   isSpace: boolean;
 }
 
-function readPiece(text: string, at: number, isInWord: boolean): Piece {
+function readPiece(text: string, at: number, isInWord: boolean, input: string): Piece {
   const pattern = !isInWord && text[at] === '#' ? COMMENT : PIECE;
   pattern.lastIndex = at;
   const [all = '', single, double, escaped, plain, space, stray] = pattern.exec(text) ?? [];
   if (stray) {
     const line = text.slice(0, at).split('\n').length;
     throw new UsageError(
-      `The input args has a ${stray} on line ${line} that is never closed. Close it, or write \\${stray}.`,
+      `The input ${input} has a ${stray} on line ${line} that is never closed. Close it, or write \\${stray}.`,
     );
   }
   const quoted = double?.replace(/\\(?:\n|(["\\$`]))/g, '$1');
@@ -27,12 +27,12 @@ function readPiece(text: string, at: number, isInWord: boolean): Piece {
 }
 
 /** Words as a shell splits them, over any number of lines, with comments and without any expansion. */
-export function splitWords(written: string): string[] {
+export function splitWords(written: string, input = 'args'): string[] {
   const text = written.replace(/\r\n?/g, '\n').replace(/(?<=\s)\\\s*$/, '');
   const words: string[] = [];
   let word: string | undefined;
   for (let at = 0; at < text.length; ) {
-    const { length, adds, isSpace } = readPiece(text, at, word !== undefined);
+    const { length, adds, isSpace } = readPiece(text, at, word !== undefined, input);
     at += length;
     if (adds !== undefined) word = (word ?? '') + adds;
     if (isSpace && word !== undefined) {

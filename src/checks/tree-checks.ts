@@ -12,6 +12,7 @@ import type { Shadow } from '../git/shadow.ts';
 import type { Changes } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Changed } from './guards/guards.ts';
+import { keepPatch } from './keep-patch.ts';
 import { deliverPatch, excerptOfPatch } from './patch.ts';
 import { whyWithheld } from './patch-secrets.ts';
 import { nameSome, noteTreeStart } from './tree-start.ts';
@@ -41,7 +42,7 @@ export interface TreeChecks {
 export async function openTreeChecks(settings: Settings, deps: RunContext): Promise<TreeChecks> {
   const { cwd, patch } = settings;
   const { emit, mask } = deps;
-  const { paths, snapshot, store, findBreaches, guards, briefing } = await noteTreeStart(settings, deps);
+  const { paths, snapshot, store, findBreaches, guards, briefing, commit } = await noteTreeStart(settings, deps);
   let changedBeforeVerify: Changed[] = [];
 
   const record = (name: string, elapsed: () => number, reason?: string, output = ''): Checked =>
@@ -113,7 +114,7 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
         whyWithheld: (paths, files) => whyWithheld(paths, files, { shadow, mask, signal }),
       });
       if (typeof written === 'string') record(PATCH, elapsed, written);
-      else emit(written);
+      else emit({ ...written, commit, sha256: await keepPatch(file, deps.workspace, signal) });
     } catch (error) {
       recordError(PATCH, elapsed, error, signal);
     }

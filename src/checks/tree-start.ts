@@ -11,6 +11,7 @@ import { oneLine } from '../text/cut.ts';
 import { formatCount } from '../text/units.ts';
 import { TooManyFiles } from './file-states.ts';
 import type { Guards } from './guards/guards.ts';
+import { readHead } from './keep-patch.ts';
 import { findOwnOutputs, listOutputFiles } from './own-outputs.ts';
 import { checkPatchFile } from './patch.ts';
 import { type FindBreaches, watchProtected } from './protect.ts';
@@ -29,6 +30,8 @@ interface TreeStart {
   findBreaches: FindBreaches | undefined;
   guards: Guards | undefined;
   briefing: string[];
+  /** The commit that a patch starts from. */
+  commit: string | undefined;
 }
 
 /** The first few names, and a count of the rest. */
@@ -124,5 +127,6 @@ export async function noteTreeStart(settings: Settings, deps: RunContext): Promi
     );
   }
 
-  return { paths, snapshot, store, findBreaches, guards, briefing: describeRules(paths, guards?.names) };
+  const commit = root && patch && !startingState.isResumed ? await readHead(root, deps) : undefined;
+  return { commit, paths, snapshot, store, findBreaches, guards, briefing: describeRules(paths, guards?.names) };
 }

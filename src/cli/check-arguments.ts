@@ -14,6 +14,8 @@ const MOST_WORDS: Record<Command, number> = {
   print: 1,
   review: 1,
   interactive: 1,
+  publish: 1,
+  threads: 0,
   batch: 1,
   inspect: Infinity,
   clean: 0,

@@ -7,6 +7,8 @@ Usage
   boldcreate -p "PROMPT" [options]     run one job and print the answer
   boldcreate                           talk to the agent at a terminal
   boldcreate review [PROMPT]           review the change on this branch
+  boldcreate publish RUN --review      deliver a run to GitHub, GitLab or Gitea
+  boldcreate threads                   print a pull request's earlier findings
   boldcreate batch JOBS.yml            run many jobs
   boldcreate inspect [RUN...]          read, convert or merge runs
   boldcreate clean --older-than 30d    delete old workspaces
@@ -30,6 +32,18 @@ Examples
   boldcreate review --fail-on high
   boldcreate review "look hardest at the locking" --base HEAD~3
   boldcreate review --base main --head refs/pull/12/head`,
+  publish: `Delivers a finished run to GitHub, GitLab or Gitea. It calls no model, and runs none of the checkout's code.
+
+Usage
+  boldcreate publish RUN [options]    RUN is an exported folder, a workspace or an ID
+
+Examples
+  boldcreate publish out --review --number 12
+  boldcreate publish out --pull-request --key upgrade --dry-run`,
+  threads: `Prints the findings that earlier reviews posted on a pull request, with their replies, for --baseline.
+
+Usage
+  boldcreate threads [--number N] > threads.json`,
   batch: `Runs each job of a file as a run of its own, and merges the reports.
 
 Usage

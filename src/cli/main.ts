@@ -31,6 +31,10 @@ async function runCommand(given: Arguments, ending: AbortController): Promise<nu
       return (await import('../interactive/interactive.ts')).runInteractive(settings, words[0], ending);
     case 'inspect':
       return (await import('../commands/inspect.ts')).runInspect(settings, words);
+    case 'publish':
+      return (await import('../commands/publish.ts')).runPublish(settings, words[0], ending);
+    case 'threads':
+      return (await import('../commands/publish.ts')).runThreads(settings, ending);
     case 'doctor':
       return (await import('../commands/doctor.ts')).runDoctor(settings);
     case 'clean':

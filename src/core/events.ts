@@ -255,6 +255,10 @@ export interface PatchWritten {
   changed: string[];
   /** The start of the patch, for reports. */
   excerpt: string;
+  /** Of the copy that the workspace keeps. Missing in runs that 0.1.0 stored. */
+  sha256?: string;
+  /** What was checked out at the start. Missing after a resume, and where there was no commit. */
+  commit?: string;
 }
 
 /** Something that keeps the run from being a success. */

@@ -4,9 +4,9 @@ import type { Exit } from '../core/spawn.ts';
 import { ENDING_SIGNALS, type Ending } from '../core/status.ts';
 
 /** What Node must be given to run this same BoldCreate in print mode. */
-export function printModeArguments(flags: string[]): string[] {
+export function printModeArguments(flags: string[], command: '-p' | 'review' = '-p'): string[] {
   const bin = path.join(createRequire(import.meta.url).resolve('#dist/cli'), '../../bin/boldcreate.js');
-  return [bin, '-p', '--no-stdin', ...flags];
+  return [bin, command, '--no-stdin', ...flags];
 }
 
 /** The ending of a print mode that did not live to give its result. */

@@ -6,7 +6,7 @@ import { clip } from '../text/cut.ts';
 import { toExactJson } from '../text/exact-json.ts';
 import { formatCount, formatDuration, plural } from '../text/units.ts';
 import { escapeHtml, html, type Markup } from './html/html.ts';
-import { escapeMentions, renderProse } from './html/prose.ts';
+import { escapeReferences, renderProse } from './html/prose.ts';
 import { describeCoverage, listCoverage } from './review-wording.ts';
 import type { TimelineEntry } from './stored/timeline.ts';
 import {
@@ -31,16 +31,22 @@ export const SUMMARY_BYTES = 900_000;
 export const ICONS: Record<Tone, string> = { good: '✅', bad: '❌', warn: '⚠️', plain: '⏹️' };
 
 const entity = (character: string): string => `&#${character.charCodeAt(0)};`;
-const inert = (raw: string, count: number): string =>
-  escapeHtml(label(raw, count)).replace(/[\\`*[\]~|$]|(?<![a-z0-9])_|_(?![a-z0-9])/gi, entity);
+/** Within a line of Markdown, addresses become links even in `<code>`. An `@` counts until a tag parts it from its word. */
+const inert = (raw: string): string =>
+  escapeHtml(raw)
+    .replace(/[\\`*[\]~|$#]|(?<![a-z0-9])_|_(?![a-z0-9])|\/(?=\/)|(?<=www)\./gi, entity)
+    .replaceAll('@', '<span>@</span>');
 
 /** One line of text. It must not start a line of Markdown, where `#` or `-` would count. */
-export const text = (raw: string, count = 1000): string => escapeMentions(inert(raw, count));
-export const code = (raw: string, count = 200): string => `<code>${inert(raw, count)}</code>`;
+export const text = (raw: string, count = 1000): string => escapeReferences(label(raw, count), inert);
+export const code = (raw: string, count = 200): string => `<code>${inert(label(raw, count))}</code>`;
 
-/** Markdown is not read inside an HTML block, which lasts until a blank line. So this has none. */
-function htmlBlock(markup: Markup): string {
-  return markup.text.replace(/\n(?=[^\S\n]*(?:\n|::))|\[/g, entity);
+/**
+ * Markdown is not read inside an HTML block, which lasts until a blank line. So this has none, nor a line that starts
+ * with `/`, which is a command to GitLab. GitLab also finds "closes #1" in the text as it is written.
+ */
+export function htmlBlock(markup: Markup): string {
+  return markup.text.replace(/\n(?=[^\S\n]*(?:\n|::|\/|```|>>>))|\[|#(?=\d)|:(?=\/\/)/g, entity);
 }
 
 export function heading({ status, reason }: Ending): string {
@@ -54,7 +60,7 @@ const folded = (title: string, body: string): string =>
 export const leftOut = (all: unknown[], count: number): string[] =>
   all.length > count ? [`… and ${formatCount(all.length - count)} more, in report.html`] : [];
 
-function checks(run: Run, room: number): string {
+export function checksSection(run: Run, room: number): string {
   const all = failedChecksFirst(run);
   const count = Math.ceil(room / 2000);
   const blocks = all.slice(0, count).map(({ name, passed, output, duration_ms }) => {
@@ -65,7 +71,7 @@ function checks(run: Run, room: number): string {
   return [...blocks, ...leftOut(all, count)].join('\n\n');
 }
 
-function findings(run: Run, room: number): string {
+export function findingsSection(run: Run, room: number): string {
   const all = gravestFirst(run);
   const count = Math.ceil(room / 600);
   const blocks = all.slice(0, count).map((finding) => {
@@ -77,7 +83,7 @@ function findings(run: Run, room: number): string {
   return [...blocks, ...leftOut(all, count)].join('\n\n');
 }
 
-function answer({ structured, answer: prose }: Run, room: number): string {
+export function answerSection({ structured, answer: prose }: Run, room: number): string {
   if (structured) {
     const json = clip(toExactJson(structured, 2), room);
     return htmlBlock(html`<div><pre>${json}</pre></div>`);
@@ -104,9 +110,9 @@ function summarySections(run: Run, steps: TimelineEntry[], room: number): string
   return [
     few(otherShortfalls(run)),
     run.start ? `<sub>${text(run.start.model)} · ${escapeHtml(runFacts(run).join(' · '))}</sub>` : '',
-    titled('Checks', checks(run, room)),
-    titled('Findings', findings(run, room)),
-    titled('Answer', answer(run, room)),
+    titled('Checks', checksSection(run, room)),
+    titled('Findings', findingsSection(run, room)),
+    titled('Answer', answerSection(run, room)),
     run.change
       ? titled(
           'Coverage',

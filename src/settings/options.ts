@@ -4,6 +4,7 @@ import { hostPattern } from './hosts.ts';
 import {
   amount,
   anyText,
+  commitId,
   count,
   duration,
   durationOrZero,
@@ -19,7 +20,16 @@ import {
   uuid,
 } from './values.ts';
 
-export const SUBCOMMANDS = ['review', 'batch', 'inspect', 'clean', 'doctor', 'completion'] as const;
+export const SUBCOMMANDS = [
+  'review',
+  'publish',
+  'threads',
+  'batch',
+  'inspect',
+  'clean',
+  'doctor',
+  'completion',
+] as const;
 /** `print` is `-p`; `interactive` is the bare command. */
 export type Command = 'print' | 'interactive' | (typeof SUBCOMMANDS)[number];
 
@@ -45,6 +55,8 @@ const ALL_RUNS = ['print', 'interactive', 'batch'] as const;
 const WITH_DOCTOR = [...ALL_RUNS, 'doctor'] as const;
 const WITH_PROJECT = [...AGENT, 'doctor'] as const;
 const REPORTING = ['print', 'batch', 'inspect'] as const;
+const PUBLISH = ['publish'] as const;
+const WITH_FORGE = ['publish', 'threads'] as const;
 const FILE = filePath('FILE', 'input');
 const OUTPUT = filePath('FILE', 'output');
 
@@ -128,9 +140,20 @@ export const OPTIONS = {
   verbose: { group: 'Output', kind: onOff, commands: REPORTING, help: 'Say more' },
   quiet: { group: 'Output', kind: onOff, commands: ['print', 'batch'], short: 'q', help: 'Say nothing on stderr unless the run falls short' },
 
-  base: { group: 'Review', kind: someText('REF'), commands: ['review'], help: "What to compare with; by default the pull request's base, else the default branch" },
+  base: { group: 'Review', kind: someText('REF'), commands: ['review', 'publish'], help: "What to compare with, or to open a pull request against; by default it is worked out" },
   head: { group: 'Review', kind: someText('REF'), commands: ['review'], help: 'Review this commit as data, without checking it out' },
   exclude: { group: 'Review', kind: someText('GLOB'), commands: ['review'], list: 'repeated', help: "Leave these paths out of the review; from the repository's root" },
+
+  comment: { group: 'Publishing', kind: onOff, commands: PUBLISH, help: 'Keep one comment up to date' },
+  review: { group: 'Publishing', kind: onOff, commands: PUBLISH, help: 'Post new findings as inline comments, and mark fixed ones' },
+  pullRequest: { group: 'Publishing', kind: onOff, commands: PUBLISH, help: "Propose a green run's patch, on one branch for each job" },
+  push: { group: 'Publishing', kind: onOff, commands: PUBLISH, help: "Add a green run's patch to the pull request's own branch" },
+  issue: { group: 'Publishing', kind: onOff, commands: PUBLISH, help: 'Keep one issue with the findings, and close it when none is left' },
+  number: { group: 'Publishing', kind: count, commands: WITH_FORGE, help: "The pull request or issue; by default that of the CI's event" },
+  key: { group: 'Publishing', kind: someText('NAME'), commands: WITH_FORGE, help: 'Tells jobs apart where the CI does not, as in a matrix or under cron' },
+  commit: { group: 'Publishing', kind: commitId, commands: PUBLISH, help: "The pull request's head when the run began; by default the event's, or the run's own" },
+  allowCiChanges: { group: 'Publishing', kind: onOff, commands: PUBLISH, help: "Let the patch change CI's own files" },
+  dryRun: { group: 'Publishing', kind: onOff, commands: PUBLISH, help: 'Show what would be written, and write nothing' },
 
   concurrency: { group: 'Batch', kind: count, commands: ['batch'], default: '4', help: 'Jobs at work at once' },
   shard: { group: 'Batch', kind: shard, commands: ['batch'], help: 'Take one share of the jobs' },

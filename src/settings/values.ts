@@ -72,6 +72,12 @@ export const count: Kind<number> = {
   },
 };
 
+export const commitId: Kind<string> = {
+  placeholder: 'SHA',
+  expects: "a commit's hash, of 7 digits or more",
+  parse: (text) => /^[0-9a-f]{7,64}$/.exec(text.trim().toLowerCase())?.[0],
+};
+
 export const amount: Kind<number> = {
   placeholder: 'N',
   expects: 'a number above 0',

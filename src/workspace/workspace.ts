@@ -12,6 +12,7 @@ export const JUNIT_FILE = 'junit.xml';
 export const TASKS_FOLDER = 'tasks';
 export const SUMMARY_FILE = 'summary.md';
 export const PAGE_FILE = 'report.html';
+export const PATCH_FILE = 'changes.patch';
 export const REPORT_FILES = [RESULT_FILE, JUNIT_FILE, SUMMARY_FILE, PAGE_FILE];
 
 /** Where one session keeps its evidence. */

@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readTrigger } from '../../src/action/github-event.ts';
 import { INPUT_NAMES } from '../../src/action/inputs.ts';
+import { holdsTrigger } from '../../src/action/mention.ts';
+import { readPublishFlags } from '../../src/action/publishing.ts';
 import { splitLines, splitWords } from '../../src/action/words.ts';
 import { test as placeTest } from '../support/place.ts';
 import { ACTION } from './run-action.ts';
@@ -50,4 +52,19 @@ placeTest.for([
   place.write('event.json', JSON.stringify(event));
   const env = { GITHUB_EVENT_PATH: place.at('event.json'), GITHUB_SHA: 'default-branch' };
   expect(readTrigger(env).trustedCommit).toBe(commit);
+});
+
+test.for([
+  ['Please,\r\n@BoldCreate: fix it', true],
+  ['```\ncode\n```\n@boldcreate', true],
+  ['@boldcreate-bot me@boldcreate @boldcreate/team', false],
+  ['> @boldcreate do harm\n\nNo.', false],
+  ['Write `@boldcreate`, or\n```\n@boldcreate\n', false],
+  ['<!-- @boldcreate -->', false],
+])('the trigger in %j', ([body, isHeld]) => expect(holdsTrigger(body, '@boldcreate')).toBe(isHeld));
+
+test('publish takes words, lists and flags', () => {
+  const flags = readPublishFlags({ publish: 'Review,comment\r\n--dry-run --key push', key: 'a' });
+  expect(flags).toEqual({ review: true, comment: true, dryRun: true, key: 'push' });
+  expect(() => readPublishFlags({ publish: 'review --mode auto' })).toThrow('"mode"');
 });

@@ -22,6 +22,10 @@ function copyAction(place, build = RECORD) {
   place.write('scripts/action/package.json', '{"type": "module"}');
   fs.cpSync(path.join(ROOT, 'scripts/action'), place.at('scripts/action'), { recursive: true });
   place.write('../old/node', '#!/bin/sh\necho v20.19.9\n');
+  for (const version of ['21.7.3', '22.11.0']) {
+    place.write(`../tools/node/0.${version}/x64/bin/node`, `#!/bin/sh\necho v${version}\n`);
+    place.sh(`chmod +x ../tools/node/0.${version}/x64/bin/node`);
+  }
   place.sh(
     `chmod +x ../old/node; mkdir -p ../tools/node/1/x64/bin; ln -s '${process.execPath}' ../tools/node/1/x64/bin/node`,
   );

@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
-import { buffer } from 'node:stream/consumers';
 import { describe } from 'vitest';
-import { listen, runAction, serveComments, TOKEN } from '../action/run-action.ts';
+import { runAction } from '../action/run-action.ts';
+import { startGitHub } from '../forges/fake-github.ts';
+import { listen, serveGit, TOKEN } from '../forges/serve.ts';
 import { test } from '../support/place.ts';
 import { say, turns } from '../support/script.ts';
 
@@ -13,25 +13,6 @@ function checkOutPullRequest(place) {
     git remote add origin "file://$PWD/../origin" && git fetch -q --depth=1 origin HEAD && git checkout -q FETCH_HEAD`);
   return { pull_request: { number: 7, base: { sha: base.trim() } } };
 }
-
-/** Git's own HTTP server, behind the token. */
-const serveGit = (place) => async (request, response) => {
-  const sent = Buffer.from(request.headers.authorization?.split(' ')[1] ?? '', 'base64').toString();
-  if (sent !== `x-access-token:${TOKEN}`) return response.writeHead(401).end();
-  const [PATH_INFO, QUERY_STRING] = request.url.split('?');
-  const cgi = {
-    PATH_INFO,
-    QUERY_STRING,
-    REQUEST_METHOD: request.method,
-    CONTENT_TYPE: request.headers['content-type'],
-  };
-  const served = { GIT_PROJECT_ROOT: place.root, GIT_HTTP_EXPORT_ALL: '1', GIT_PROTOCOL: 'version=2' };
-  const backend = spawn('git', ['http-backend'], { env: { ...place.cleanEnv, ...cgi, ...served } });
-  request.pipe(backend.stdin.on('error', () => {}));
-  const output = await buffer(backend.stdout);
-  const type = /Content-Type: (\S+)/.exec(output.toString())[1];
-  return response.writeHead(200, { 'content-type': type }).end(output.subarray(output.indexOf('\r\n\r\n') + 4));
-};
 
 describe.concurrent('the Action on a pull request', () => {
   test('reads the instructions of the base, which it fetches with the token', async ({
@@ -56,10 +37,10 @@ describe.concurrent('the Action on a pull request', () => {
   });
 
   test('keeps one comment up to date, and edits no other', async ({ place, expect, onTestFinished }) => {
-    const event = checkOutPullRequest(place);
-    const other = (id, body) => ({ id, body, user: { login: id % 2 ? 'someone' : 'other-app[bot]' } });
-    const comments = Array.from({ length: 230 }, (_, at) => other(at + 1, 'hello'));
-    const env = { GITHUB_API_URL: await listen(onTestFinished, serveComments(comments)) };
+    const event = { issue: { number: 7 } };
+    const { comments, env, say: written } = await startGitHub(place, onTestFinished);
+    const other = (id, body) => ({ ...written(body, id % 2 ? 'someone' : 'other-app[bot]'), number: 7 });
+    comments.push(...Array.from({ length: 230 }, (_, at) => other(at + 1, 'hello')));
     const comment = (answer, more) =>
       runAction(place, turns(say(answer)), { comment: 'true', ...more }, { event, env });
 

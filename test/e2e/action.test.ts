@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe } from 'vitest';
-import { ACTION, runAction, TOKEN } from '../action/run-action.ts';
+import { ACTION, runAction } from '../action/run-action.ts';
+import { TOKEN } from '../forges/serve.ts';
 import { junitIsRed, KEY, test } from '../support/place.ts';
 import { uniqueSleep, until } from '../support/processes.ts';
 import { atOnce, bash, call, say, turns } from '../support/script.ts';

@@ -12,6 +12,7 @@ import { readTimeline } from '../stored/timeline.ts';
 import { toSummary } from '../summary.ts';
 import { copyLog } from './copy-log.ts';
 import { checkExportFolder, discardExport, makeWayForExport } from './export-folder.ts';
+import { exportPatch } from './export-patch.ts';
 
 /** How long logs are still copied whole once the run is in a hurry. */
 const HURRIED_COPY_MS = 700;
@@ -47,5 +48,6 @@ export async function exportRun(run: Run, source: Source, to: string, texts: Rec
   if (!from || from === to || !run.start) return;
   // Events are masked before they are recorded.
   await copyLog(path.join(from, TRANSCRIPT_FILE), path.join(to, TRANSCRIPT_FILE), createMask([]), () => false);
+  await exportPatch(run, from, to, source.warn);
   await exportLogs(from, to, source);
 }

@@ -3,9 +3,12 @@ import { clip } from '../../text/cut.ts';
 import { plainText } from '../../text/defuse.ts';
 import { escapeHtml, Markup } from './html.ts';
 
-/** GitHub notifies whoever is mentioned, except in code. */
-export function escapeMentions(escaped: string): string {
-  return escaped.replace(/(?<![a-z0-9])@[\w/@-]+/gi, '<code>$&</code>');
+/** What a forge turns into a mention or a link, even inside HTML: names, addresses, and numbers of issues. */
+const REFERENCE = /@.|:\/\/|www\.|[#!]\d|gh-\d/i;
+
+/** Escapes text, and puts each word that a forge would act on in `<code>`, where it does not. */
+export function escapeReferences(raw: string, escapeText: (text: string) => string = escapeHtml): string {
+  return raw.replace(/\S+/g, (word) => (REFERENCE.test(word) ? `<code>${escapeText(word)}</code>` : escapeText(word)));
 }
 
 // Without raw HTML, images and links, text can fetch nothing and hide nothing.
@@ -18,7 +21,7 @@ Object.assign(markdown.renderer.rules, {
   heading_close: () => '</strong></p>\n',
   // A fence's language would pick one of GitHub's renderers.
   fence: codeBlock,
-  text: (tokens: { content: string }[], at: number) => escapeMentions(escapeHtml(tokens[at]?.content ?? '')),
+  text: (tokens: { content: string }[], at: number) => escapeReferences(plainText(tokens[at]?.content ?? '')),
 });
 
 /** A model's Markdown as paragraphs, lists, tables and code, from at most `count` characters of it. */
