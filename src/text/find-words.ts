@@ -13,50 +13,88 @@ export interface Found {
   source: Source;
 }
 
-const GRAM = 4;
-const LONGEST_STEP = 12;
+const LONGEST_GRAM = 4;
+const LONGEST_STEP = 16;
 const FILTER_BITS = 18;
+const MULTIPLIER = 0x2f0b4c47;
+/** A longer text is searched in parts of this size. */
+const PART = 2 ** 15;
+const ASCII = Array.from({ length: 94 }, (_, code) => String.fromCharCode(33 + code));
 
-interface Anchor {
+/** Is told of a word's value, and of where the word starts and ends. */
+type OnWord<Value> = (value: Value, from: number, to: number) => void;
+
+export type WordFinder<Value> = (text: string, onWord: OnWord<Value>) => void;
+
+interface Anchor<Value> {
   word: string;
-  source: Source;
+  value: Value;
   offset: number;
 }
 
-/**
- * Finds every place of every word, overlaps too. It samples a few characters at steps shorter than the shortest word,
- * so its time hardly grows with the number of words, as that of a pattern would.
- */
-export function createWordFinder(words: ReadonlyMap<string, Source>): (text: string) => Found[] {
-  if (words.size === 0) return () => [];
-  const shortest = [...words.keys()].reduce((least, word) => Math.min(least, word.length), Infinity);
-  const gram = Math.min(GRAM, shortest);
-  const step = Math.min(LONGEST_STEP, shortest - gram + 1);
-  const hashAt = (text: string, at: number): number => {
-    let hash = 0;
-    for (let end = at + gram, next = at; next < end; next++) hash = Math.imul(hash + text.charCodeAt(next), 0x2f0b4c47);
-    return hash >>> (32 - FILTER_BITS);
-  };
-  const isAnchored = new Uint8Array(2 ** FILTER_BITS);
-  const anchors = new Map<number, Anchor[]>();
-  for (const [word, source] of words) {
+/** Of the low bytes of up to four characters. It equals what `nextHit` works out. */
+function hashOf(text: string, at: number, gram: number): number {
+  let bytes = 0;
+  for (let next = 0; next < gram; next++) bytes = (bytes >>> 8) | (text.charCodeAt(at + next) << 24);
+  return Math.imul(bytes, MULTIPLIER) >>> (32 - FILTER_BITS);
+}
+
+/** All of a large log passes through this loop. */
+function nextHit(bytes: DataView, filter: Uint8Array, from: number, end: number, step: number, gram: number): number {
+  const shift = 8 * (LONGEST_GRAM - gram);
+  let at = from;
+  while (at < end && filter[Math.imul(bytes.getInt32(at, true) << shift, MULTIPLIER) >>> (32 - FILTER_BITS)] === 0)
+    at += step;
+  return at;
+}
+
+function anchorsOf<Value>(words: [string, Value][], step: number, gram: number): Map<number, Anchor<Value>[]> {
+  const anchors = new Map<number, Anchor<Value>[]>();
+  for (const [word, value] of words) {
     for (let offset = 0; offset < step; offset++) {
-      const hash = hashAt(word, offset);
-      if (!isAnchored[hash]) anchors.set(hash, []);
-      isAnchored[hash] = 1;
-      anchors.get(hash)?.push({ word, source, offset });
-    }
-  }
-  return (text) => {
-    const found: Found[] = [];
-    for (let at = 0; at + gram <= text.length; at += step) {
-      const hash = hashAt(text, at);
-      if (!isAnchored[hash]) continue;
-      for (const { word, source, offset } of anchors.get(hash) ?? []) {
-        const from = at - offset;
-        if (from >= 0 && text.startsWith(word, from)) found.push({ from, to: from + word.length, source });
+      const starts = offset + gram > word.length ? ASCII.map((next) => word + next) : [word];
+      for (const hash of new Set(starts.map((start) => hashOf(start, offset, gram)))) {
+        const list = anchors.get(hash) ?? [];
+        list.push({ word, value, offset });
+        anchors.set(hash, list);
       }
     }
-    return found;
+  }
+  return anchors;
+}
+
+/**
+ * Finds every place of every word, overlaps too. It samples a few characters, a gram, at steps so short that no word
+ * fits between them. So its time hardly grows with the number of words, as that of a pattern would. A word that is one
+ * short of `leastLength` is sure to be found only before a printable ASCII character, which allows longer steps.
+ */
+export function createWordFinder<Value>(words: [string, Value][], leastLength = 0): WordFinder<Value> {
+  const shortest = words.reduce((least, [word]) => Math.min(least, word.length), LONGEST_STEP + LONGEST_GRAM);
+  const length = Math.max(shortest, leastLength);
+  const gram = Math.max(1, Math.min(LONGEST_GRAM, length - 1));
+  const step = Math.min(LONGEST_STEP, length - gram + 1);
+  const anchors = anchorsOf(words, step, gram);
+  const filter = new Uint8Array(2 ** FILTER_BITS);
+  for (const hash of anchors.keys()) filter[hash] = 1;
+  const part = Buffer.alloc(PART + LONGEST_GRAM);
+  const bytes = new DataView(part.buffer, part.byteOffset);
+
+  const check = (text: string, at: number, onWord: OnWord<Value>): void => {
+    for (const { word, value, offset } of anchors.get(hashOf(text, at, gram)) ?? []) {
+      const from = at - offset;
+      if (from >= 0 && text.startsWith(word, from)) onWord(value, from, from + word.length);
+    }
+  };
+  return (text, onWord) => {
+    for (let start = 0, at = 0; start < text.length; start += at) {
+      const end = Math.min(PART, part.write(text.slice(start, start + part.length), 'latin1'));
+      for (
+        at = nextHit(bytes, filter, 0, end, step, gram);
+        at < end;
+        at = nextHit(bytes, filter, at + step, end, step, gram)
+      ) {
+        check(text, start + at, onWord);
+      }
+    }
   };
 }

@@ -46,9 +46,9 @@ export function isWordlike(value: string): boolean {
 /** Whether it only stands where a secret would, like `your-api-key`, `changeme` or `<token>`. */
 export function isPlaceholder(value: string): boolean {
   if (REFERENCE.test(value) || BLANKED.test(value)) return true;
-  if (value.length > LONGEST_WORDS || !/^[a-z][\w .:-]*$/i.test(value)) return false;
+  if (value.length > LONGEST_WORDS || !/^[a-z][\w .:%-]*$/i.test(value)) return false;
   if (/^(your|replace|change)[-_ ]|[-_ ]here$/i.test(value) && isWordlike(value)) return true;
-  const words = splitWords(value.replace(/\d{1,4}$/, '')).map((word) => word.toLowerCase());
+  const words = splitWords(value.replace(/%[\dA-F]{2}|\d{1,4}$/g, ' ')).map((word) => word.toLowerCase());
   return words.every((word) => PLACEHOLDER_WORDS.has(word) || RUN_TOGETHER.test(word));
 }
 

@@ -1,5 +1,5 @@
 import { UNSEEN } from './defuse.ts';
-import { createWordFinder, type Found, type Source } from './find-words.ts';
+import { createWordFinder, type Found, type Source, type WordFinder } from './find-words.ts';
 import { spellings } from './spellings.ts';
 
 export const MASK = '[masked-secret]';
@@ -22,35 +22,45 @@ export interface Mask {
 /** For the colour codes that may stand inside a secret. */
 export const ROOM_FOR_CODES = 1024;
 
-/** What may stand inside a secret: codes that a reader does not see, and the line breaks of wrapped base64. */
-const FILLER = new RegExp(`${UNSEEN.source}|\\n(?<=[A-Za-z0-9+/]{60}\\r?\\n)`, 'g');
+const UNSEEN_OR_LINE_BREAK = new RegExp(`${UNSEEN.source}|\\n`, 'g');
+const SHORTEST_WRAP = 60;
+const AFTER_BASE64 = new RegExp(`(?<=[A-Za-z\\d+/]{${SHORTEST_WRAP}}\\r?)`, 'y');
+const IN_CERTIFICATE = /BEGIN (CERTIFICATE( REQUEST)?|PUBLIC KEY)-----[^-]*$/;
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** Moves what was found in `text` without its filler to `text` itself. */
-function withFiller(found: Found[], text: string): Found[] {
-  const places = new Uint32Array(text.length);
-  let [seen, at] = [0, 0];
+type Find = (text: string) => Found[];
+
+function hasWrappedBase64(text: string): boolean {
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + SHORTEST_WRAP)) {
+    AFTER_BASE64.lastIndex = at;
+    if (AFTER_BASE64.test(text)) return true;
+  }
+  return false;
+}
+
+/** Finds what is whole once `filler` is taken out of `text`, and gives its places in `text` itself. */
+function findWithout(filler: RegExp, text: string, find: Find): Found[] {
+  const seen = text.replace(filler, '');
+  const found = seen.length < text.length ? find(seen) : [];
+  if (found.length === 0) return [];
+  const places = new Uint32Array(seen.length);
+  let [count, at] = [0, 0];
   const seeUpTo = (end: number): void => {
-    while (at < end) places[seen++] = at++;
+    while (at < end) places[count++] = at++;
   };
-  for (const { index, 0: filler } of text.matchAll(FILLER)) {
+  for (const { index, 0: skipped } of text.matchAll(filler)) {
     seeUpTo(index);
-    at += filler.length;
+    at += skipped.length;
   }
   seeUpTo(text.length);
   return found.map((each) => ({ ...each, from: places[each.from] ?? 0, to: (places[each.to - 1] ?? 0) + 1 }));
 }
 
-/** `grep --color` puts codes into the middle of a secret, which is whole again once a report has dropped them. */
-function findAcrossFiller(text: string, find: (text: string) => Found[]): Found[] {
-  const seen = text.replace(FILLER, '');
-  const split = seen.length < text.length ? find(seen) : [];
-  if (split.length === 0) return find(text);
-  // A shape has no fixed end, so across lines it would take in whatever comes next.
-  const isSound = ({ from, to, source }: Found): boolean =>
-    source.kind !== 'shape' || !text.slice(from, to).includes('\n');
-  return [...find(text), ...withFiller(split, text).filter(isSound)];
+/** A certificate repeats the public part of its key, with other line breaks. */
+function findWrapped(text: string, find: Find): Found[] {
+  const found = hasWrappedBase64(text) ? findWithout(UNSEEN_OR_LINE_BREAK, text, find) : [];
+  return found.filter(({ from }) => !IN_CERTIFICATE.test(text.slice(Math.max(0, from - 2 * ROOM_FOR_CODES), from)));
 }
 
 /** `text.slice(start, end)` with a mask for each of `found` that lies there even in part. */
@@ -66,15 +76,18 @@ export function replaceFound(text: string, found: Found[], start = 0, end = text
 }
 
 /** `findMore` finds secrets whose text is not known, none of which is longer than `moreReach`. */
-export function createMask(secrets: Iterable<string>, findMore?: (text: string) => Found[], moreReach = 0): Mask {
+export function createMask(secrets: Iterable<string>, findMore?: Find, moreReach = 0): Mask {
   const sources = new Map<string, Source>();
   const listeners: ((words: readonly string[]) => void)[] = [];
   let longest = moreReach;
-  let findWords: ((text: string) => Found[]) | undefined;
-  const findAll = (text: string): Found[] => {
-    findWords ??= createWordFinder(sources);
-    return [...findWords(text), ...(findMore?.(text) ?? [])];
+  let finder: WordFinder<Source> | undefined;
+  const findWords: Find = (text) => {
+    const found: Found[] = [];
+    finder ??= createWordFinder([...sources]);
+    finder(text, (source, from, to) => found.push({ from, to, source }));
+    return found;
   };
+  const findAll: Find = (text) => [...findWords(text), ...(findMore?.(text) ?? [])];
 
   const mask: Mask = {
     get words(): string[] {
@@ -83,7 +96,11 @@ export function createMask(secrets: Iterable<string>, findMore?: (text: string) 
     get reach(): number {
       return longest && longest + ROOM_FOR_CODES;
     },
-    find: (text) => findAcrossFiller(text, findAll).sort((a, b) => a.from - b.from),
+    find(text: string): Found[] {
+      // `grep --color` puts codes into the middle of a secret, which is whole again once a report has dropped them.
+      const found = [...findAll(text), ...findWithout(UNSEEN, text, findAll), ...findWrapped(text, findWords)];
+      return found.sort((a, b) => a.from - b.from);
+    },
     hide: (text, start, end) => replaceFound(text, mask.find(text), start, end),
     learn(secret: string, name = 'a secret', kind: Source['kind'] = 'given'): void {
       if (!secret || sources.has(secret)) return;
@@ -92,7 +109,7 @@ export function createMask(secrets: Iterable<string>, findMore?: (text: string) 
         sources.set(word, { name, kind });
         longest = Math.max(longest, Buffer.byteLength(word));
       }
-      findWords = undefined;
+      finder = undefined;
       for (const listener of listeners) listener(added);
     },
     watch(listener: (words: readonly string[]) => void): void {

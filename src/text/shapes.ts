@@ -1,16 +1,16 @@
 // Secrets that nobody told the run about, which are known by their look alone.
 import { createRequire } from 'node:module';
-import type { Found } from './find-words.ts';
+import { createWordFinder, type Found } from './find-words.ts';
 import { fromBase64, isPlaceholder, isWordlike, looksRandom } from './looks.ts';
 import { findPrivateKeys, type Span } from './private-keys.ts';
 import { TOKEN_FORMATS } from './token-formats.ts';
 
 const SHORTEST_PASSWORD = 8;
 
-/** A credential that the text around it gives away. `value` is sticky, starts at `start`, and captures the credential last. */
+/** A credential that the text around it gives away. `value` goes on from a keyword, and captures it last. */
 interface Setting {
   name: string;
-  start: string;
+  keywords: string[];
   value: RegExp;
   accepts(credential: string, match: RegExpExecArray): boolean;
 }
@@ -30,39 +30,44 @@ function isHeaderCredential(credential: string): boolean {
 const SETTINGS: Setting[] = [
   {
     name: 'a password in a URL',
-    start: '://(?=[^\\s/@]{8,1000}@)',
-    value: /:\/\/(?=([^\s/:]*):[^\s/]*@([\w.-]+))\1:((?:[^\s/"'`\\;&|<>(){}[\]$]|\$(?![A-Z_]{3})){1,1000})(?=@)/y,
+    keywords: ['://'],
+    value: /([^\s/:]{0,200}):(?=[^\s/]{1,1000}@([\w.-]+))((?:[^\s/"'`\\;&|<>(){}[\]$]|\$(?![A-Z_]{3})){1,1000})(?=@)/y,
     accepts: isUrlCredential,
   },
   {
     name: 'a token in a URL',
-    start: '://(?=[^\\s/@]{8,1000}@)',
-    value: /:\/\/([\w.~-]{20,})(?=(?::|:x-oauth-basic)?@)/y,
+    keywords: ['://'],
+    value: /([\w.~-]{20,})(?=(?::|:x-oauth-basic)?@)/y,
     accepts: (token) => looksRandom(token, 12),
   },
   {
     name: 'a credential in a URL or a connection string',
-    start: '=(?<=(?:[Tt]oken|[Ss]ecret|[Pp]assword|[Pp]wd|[Kk]ey|sig|[Ss]ignature)=)',
+    keywords: ['ken=', 'cret=', 'word=', 'pwd=', 'Pwd=', 'PWD=', 'key=', 'Key=', 'sig=', 'gnature='],
     value:
-      /=(?<=(?:[?&]|;|\\u0026)(?:[\w-]{0,24}(?:token|secret|password|pwd|signature|(?:api|account|access)[_-]?key)|sig)=)([\w%+/=.~!@*^-]{8,})/iy,
+      /(?<=(?:[?&]|;|\\u0026)(?:[\w-]{0,24}(?:token|secret|password|pwd|signature|(?:api|account|access)[_-]?key)|sig)=)([\w%+/=.~!@*^-]{8,})/iy,
     accepts: (value, { input, index }) =>
       looksRandom(
         value.replaceAll('%', ''),
-        /(password|pwd)$/i.test(input.slice(Math.max(0, index - 8), index)) ? 8 : 16,
+        /(password|pwd)=$/i.test(input.slice(Math.max(0, index - 9), index)) ? 8 : 16,
       ),
   },
   {
     name: 'a credential in a header',
-    start: 'uthorization|UTHORIZATION|-[Aa]pi-[Kk]ey|-API-K(?:EY|ey)|-TOKEN|-Token',
+    keywords: ['rization', 'RIZATION', '-key', '-Key', '-KEY', '-token', '-Token', '-TOKEN'],
     value:
-      /(?:uthorization|(?<=\bx|\bx-goog)-api-key|(?<=private|job|x-auth|x-vault)-token)\\?["']?\]?[ \t]?[:=,][ \t]*\\?["']?(?:[a-z]{3,10}[ \t]+)?([\w+/=.~-]{8,})/iy,
+      /(?<=authorization|\bx(?:-goog)?-api-key|(?:private|job|x-auth|x-vault)-token)\\?["']?\]?[ \t]?[:=,][ \t]*\\?["']?(?:[a-z]{3,10}[ \t]+)?([\w+/=.~-]{8,})/iy,
     accepts: isHeaderCredential,
   },
-  { name: 'a bearer token', start: 'earer ', value: /earer ([\w+/=.~-]{20,})/y, accepts: isHeaderCredential },
+  {
+    name: 'a bearer token',
+    keywords: ['Bearer ', 'bearer '],
+    value: /([\w+/=.~-]{20,})/y,
+    accepts: isHeaderCredential,
+  },
   {
     name: 'an AWS secret key',
-    start: 'ccess_key|CCESS_KEY|ccessKey',
-    value: /(?<=secret_?a)ccess_?key\\?["']?[ \t]*[:=][ \t]*\\?["']?([A-Za-z\d+/]{40})(?![A-Za-z\d+/])/iy,
+    keywords: ['ss_key', 'SS_KEY', 'ssKey'],
+    value: /(?<=secret_?access_?key)\\?["']?[ \t]*[:=][ \t]*\\?["']?([A-Za-z\d+/]{40})(?![A-Za-z\d+/])/iy,
     accepts: (key) => !isWordlike(key),
   },
 ];
@@ -85,41 +90,48 @@ function runRule(name: string, content: string): Span[] {
 
 const found = ([from, to]: Span, name: string): Found => ({ from, to, source: { name, kind: 'shape' } });
 
-const FORMATS = TOKEN_FORMATS.map(([issuer, start, rest]) => ({
-  issuer,
-  pattern: new RegExp(`^(?:${start})${rest ?? ''}`),
-  hasRule: rest === undefined,
-}));
+/** Looks at the place where one of its keywords stands. */
+type Matcher = (text: string, from: number, to: number) => Found[];
 
-function findToken(text: string, at: number): Found[] {
-  const word = matchAt(WORD_START, text, at) && matchAt(TOKEN, text, at)?.[0];
-  if (!word || NAME.test(word)) return [];
-  return FORMATS.flatMap(({ issuer, pattern, hasRule }) => {
-    const length = pattern.exec(word)?.[0].length;
-    if (!length) return [];
-    const spans: Span[] = hasRule ? runRule(issuer, word) : [[0, length]];
-    const real = spans.filter((span) => !isPlaceholder(word.slice(...span)));
+function tokenMatcher(issuer: string, rest: string | undefined): Matcher {
+  const pattern = rest && new RegExp(rest, 'y');
+  const spansIn = (word: string, startLength: number): Span[] => {
+    if (!pattern) return runRule(issuer, word);
+    return matchAt(pattern, word, startLength) ? [[0, pattern.lastIndex]] : [];
+  };
+  return (text, at, end) => {
+    const word = matchAt(WORD_START, text, at) && matchAt(TOKEN, text, at)?.[0];
+    if (!word || NAME.test(word)) return [];
+    const real = spansIn(word, end - at).filter((span) => !isPlaceholder(word.slice(...span)));
     return real.map(([from, to]) => found([at + from, at + to], `a token (${issuer})`));
-  });
+  };
 }
 
-function findSetting(text: string, at: number): Found[] {
-  return SETTINGS.flatMap(({ name, value, accepts }) => {
+function settingMatcher({ name, value, accepts }: Setting): Matcher {
+  return (text, _, at) => {
     const match = matchAt(value, text, at);
     const credential = match?.at(-1);
     if (!match || !credential || isPlaceholder(credential) || !accepts(credential, match)) return [];
     const end = at + match[0].length;
-    return found([end - credential.length, end], name);
-  });
+    return [found([end - credential.length, end], name)];
+  };
 }
 
-const TOKEN_START = new RegExp(`(?:${TOKEN_FORMATS.map(([, start]) => start).join('|')})(?=[\\w+/.-]{12})`, 'g');
-const SETTING_START = new RegExp([...new Set(SETTINGS.map(({ start }) => start))].join('|'), 'g');
+const KEYWORD_LENGTH = 4;
+const withEach = (keywords: string[], matcher: Matcher): [string, Matcher][] => keywords.map((word) => [word, matcher]);
+
+const findKeywords = createWordFinder(
+  [
+    ...TOKEN_FORMATS.flatMap(([issuer, starts, rest]) => withEach(starts.split(' '), tokenMatcher(issuer, rest))),
+    ...SETTINGS.flatMap((setting) => withEach(setting.keywords, settingMatcher(setting))),
+  ],
+  KEYWORD_LENGTH,
+);
 
 export function findShapes(text: string): Found[] {
-  return [
-    ...[...text.matchAll(TOKEN_START)].flatMap(({ index }) => findToken(text, index)),
-    ...[...text.matchAll(SETTING_START)].flatMap(({ index }) => findSetting(text, index)),
-    ...findPrivateKeys(text).flatMap((lines) => lines.map((line) => found(line, 'a private key'))),
-  ];
+  const shapes = findPrivateKeys(text).flatMap((lines) => lines.map((line) => found(line, 'a private key')));
+  findKeywords(text, (matcher, from, to) => {
+    for (const each of matcher(text, from, to)) shapes.push(each);
+  });
+  return shapes;
 }

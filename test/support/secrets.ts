@@ -41,7 +41,7 @@ export const tokens = (seed) =>
     ['S', 'G.', random(seed, 22), '.', random(seed, 43)],
     ['shp', 'at_', hex(seed, 32)],
     ['xo', 'xb-', '1234567890-1234567890-', random(seed)],
-    ['https://hooks.', 'slack.com/services/', 'T01234567/B01234567/', random(seed)],
+    ['hooks.', 'slack.com/services/', 'T01234567/B01234567/', random(seed)],
     ['discord.com', '/api/webhooks/', '1234567890/', random(seed, 68)],
     ['sk', '_live_', random(seed)],
     ['vc', 'p_', random(seed, 40)],

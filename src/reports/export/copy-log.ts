@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { openReplacement } from '../../disk/replace-file.ts';
-import { MASK, type Mask } from '../../text/mask.ts';
+import { MASK, type Mask, replaceFound } from '../../text/mask.ts';
 import { formatCount } from '../../text/units.ts';
 
-export const CHUNK_BYTES = 64 * 1024;
+export const CHUNK_BYTES = 96 * 1024;
 const LONGEST_CHARACTER = 4;
 
 /** In Latin-1 text: a run of bytes that may be one character of UTF-8, or any other byte above ASCII. */
@@ -38,14 +38,15 @@ function characterStart(bytes: Buffer, at: number): number {
 /** `window[start, end)` with secrets masked. One that began before `start` has had its mask already. */
 function maskBytes(window: Buffer, start: number, end: number, mask: Mask): Buffer {
   const body = window.subarray(start, end);
+  if (mask.find(window.toString()).length === 0) return body;
   const before = window.toString('utf8', 0, start);
   const after = window.toString('utf8', end);
-  const hide = (text: string): string => mask.hide(before + text + after, before.length, before.length + text.length);
-  const text = body.toString();
-  if (hide(text) === text) return body;
   const exact = decode(body);
-  const isInSecret = mask.hide(before + exact + after, before.length, before.length) !== '';
-  return encode(hide(exact).slice(isInSecret ? MASK.length : 0));
+  const text = before + exact + after;
+  const found = mask.find(text);
+  const isInSecret = replaceFound(text, found, before.length, before.length) !== '';
+  const shown = replaceFound(text, found, before.length, before.length + exact.length);
+  return encode(shown.slice(isInSecret ? MASK.length : 0));
 }
 
 /** Copies a log of any size in flat memory, masked. Once `isLate` says so, it skips to the log's end and says that it did. */
