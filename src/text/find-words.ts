@@ -39,7 +39,7 @@ function hashOf(text: string, at: number, gram: number): number {
   return Math.imul(bytes, MULTIPLIER) >>> (32 - FILTER_BITS);
 }
 
-/** All of a large log passes through this loop. */
+/** All of a large log passes through this loop, so processes/footprint.ts keeps it optimised, by its name. */
 function nextHit(bytes: DataView, filter: Uint8Array, from: number, end: number, step: number, gram: number): number {
   const shift = 8 * (LONGEST_GRAM - gram);
   let at = from;

@@ -10,6 +10,7 @@ const SHORTEST_PASSWORD = 8;
 /** A credential that the text around it gives away. `value` goes on from a keyword, and captures it last. */
 interface Setting {
   name: string;
+  /** With none, it goes on from the `://` of a URL that names a user. */
   keywords: string[];
   value: RegExp;
   accepts(credential: string, match: RegExpExecArray): boolean;
@@ -30,13 +31,13 @@ function isHeaderCredential(credential: string): boolean {
 const SETTINGS: Setting[] = [
   {
     name: 'a password in a URL',
-    keywords: ['://'],
+    keywords: [],
     value: /([^\s/:]{0,200}):(?=[^\s/]{1,1000}@([\w.-]+))((?:[^\s/"'`\\;&|<>(){}[\]$]|\$(?![A-Z_]{3})){1,1000})(?=@)/y,
     accepts: isUrlCredential,
   },
   {
     name: 'a token in a URL',
-    keywords: ['://'],
+    keywords: [],
     value: /([\w.~-]{20,})(?=(?::|:x-oauth-basic)?@)/y,
     accepts: (token) => looksRandom(token, 12),
   },
@@ -128,10 +129,16 @@ const findKeywords = createWordFinder(
   KEYWORD_LENGTH,
 );
 
+/** Logs are full of URLs, and a pattern passes over the plain ones fastest. */
+const URL_WITH_USER = /:\/\/(?=[^\s/]{8,1000}@)/g;
+const URL_MATCHERS = SETTINGS.filter(({ keywords }) => keywords.length === 0).map(settingMatcher);
+
 export function findShapes(text: string): Found[] {
   const shapes = findPrivateKeys(text).flatMap((lines) => lines.map((line) => found(line, 'a private key')));
-  findKeywords(text, (matcher, from, to) => {
-    for (const each of matcher(text, from, to)) shapes.push(each);
-  });
+  const look = (matcher: Matcher, from: number, to: number): void => void shapes.push(...matcher(text, from, to));
+  findKeywords(text, look);
+  for (const { index, 0: start } of text.matchAll(URL_WITH_USER)) {
+    for (const matcher of URL_MATCHERS) look(matcher, index, index + start.length);
+  }
   return shapes;
 }

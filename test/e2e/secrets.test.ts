@@ -16,7 +16,7 @@ test('no part of a planted secret is in a request, a stream or an exported file'
     bash('env; cat .env.local .git/config; echo "copy:${COPY:-gone}"'),
     bash('printf %s "${MY_TOKEN:0:9}"; sleep 0.1; echo "${MY_TOKEN:9}"'),
     // Across the cut of a long success, both cuts of a failure, and the chunks in which a log is copied.
-    bash(`${pad(1990)}; printf %s $MY_TOKEN; ${pad(63_516)}; printf %s $MY_TOKEN; ${pad(196_588)}; echo $MY_TOKEN`),
+    bash(`${pad(1990)}; printf %s $MY_TOKEN; ${pad(96_284)}; printf %s $MY_TOKEN; ${pad(294_892)}; echo $MY_TOKEN`),
     bash('for _ in $(seq 2000); do printf %s. $MY_TOKEN; done | tee many; exit 3'),
     call('Read', { file_path: 'many' }),
     call('Grep', { pattern: '.', path: 'many' }),

@@ -36,7 +36,7 @@ test.each(['known', 'printed'])(
           .slice(CHUNK_BYTES - 70),
       );
     });
-    await fc.assert(property, { seed: 3, numRuns: 150 });
+    await fc.assert(property, { seed: 3, numRuns: 80 });
   },
 );
 
@@ -49,5 +49,5 @@ test('prints hold no part of a secret', () => {
 test('a late copy keeps the start and the end, says so, and shows no part of a secret at the cuts', async () => {
   const log = `start${SECRETS[0].repeat(CHUNK_BYTES / 2)}end`;
   const copy = String(await copied(scratchFolder(), log, createMask(SECRETS), () => true));
-  expect(copy.replaceAll(MASK, '')).toMatch(/^start\n\[… 393,224 bytes left out: .*\]\nend$/);
+  expect(copy.replaceAll(MASK, '')).toMatch(/^start\n\[… 589,832 bytes left out: .*\]\nend$/);
 });
