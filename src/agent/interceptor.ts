@@ -16,6 +16,8 @@ export interface PendingCall extends Pick<CallContext, 'agent' | 'callId' | 'sig
 export interface Interceptor {
   /** Comes before the gate, which judges the new `input`. A `ToolError` refuses the call. */
   beforeCall?(call: PendingCall): Promise<Partial<Pick<PendingCall, 'input' | 'isApproved'>>>;
+  /** Whether `afterCall` may bear on the next call. Then no command overlaps the calls before it. */
+  needsOrder?: boolean;
   /** Gives the result that the agent sees. */
   afterCall?(call: PendingCall, output: ToolOutput): Promise<ToolOutput>;
   /** What an agent must be told before its next turn. */

@@ -73,10 +73,11 @@ class Turn {
     const isWait = waitsOnTask(call, agent, tasks);
     // What follows a wait is meant to see what the task did.
     const followsWait = !isWait && this.#underWay.some((each) => each.isWait);
-    if (followsWait || this.#underWay.length >= MOST_AT_ONCE) await this.finish();
+    const isReader = tools.some(({ spec, onlyReads }) => onlyReads && spec.name === call.name);
+    const isOrdered = !isReader && this.#setup.interceptors().some(({ needsOrder }) => needsOrder);
+    if (followsWait || isOrdered || this.#underWay.length >= MOST_AT_ONCE) await this.finish();
     this.#signal.throwIfAborted();
     const admitted = admit(this.#setup, call, this.#signal);
-    const isReader = tools.some(({ spec, onlyReads }) => onlyReads && spec.name === call.name);
     const overlaps = isReader || (!isOnlyCall && (await this.#isReadingCommand(admitted)));
     if (!overlaps) await this.finish();
     const output = admitted

@@ -23,6 +23,7 @@ function describe({ hook, title, outcome, reason }: HookAnswer): string {
 }
 
 class Hooks implements Capability {
+  readonly needsOrder: boolean;
   readonly #context: RunContext;
   readonly #fits: (hook: Hook, call: PendingCall) => Promise<boolean>;
   /** What each agent has yet to be told. */
@@ -34,6 +35,7 @@ class Hooks implements Capability {
   #stopsRefused = 0;
 
   constructor(context: RunContext, fits: (hook: Hook, call: PendingCall) => Promise<boolean>) {
+    this.needsOrder = context.settings.hooks.some(({ event }) => event.startsWith('PostToolUse'));
     this.#context = context;
     this.#fits = fits;
   }
