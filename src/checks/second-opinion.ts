@@ -2,10 +2,10 @@
 
 import type { Capability, RunContext } from '../agent/capability.ts';
 import { hasFinished } from '../core/outcome.ts';
-import type { Run } from '../core/run.ts';
-import { clip, oneLine } from '../text/cut.ts';
+import { clip } from '../text/cut.ts';
 import { toExactJson } from '../text/exact-json.ts';
 import { tagged } from '../text/tagged.ts';
+import { findDoubts } from './doubts.ts';
 import { askJudge } from './judge.ts';
 import { describeRecord } from './record-facts.ts';
 
@@ -19,17 +19,10 @@ const QUESTION =
   'Did the job succeed or fail? It failed if the agent could not do what was asked, or claims what the facts do not bear out. ' +
   'If the job was only to report on something, a true report of errors or of no match is a success.';
 
-function describeSetbacks({ claim }: Run): string[] {
-  return claim.setbacks.slice(-3).map(({ call, result }) => {
-    const how = result.is_error ? 'failed' : 'found nothing';
-    return `Its last step ${how}: ${call.name} ${oneLine(call.arguments, 300)}\n${clip(result.text, 1200)}`;
-  });
-}
-
-/** A yes that nothing checks, given right after work that failed or found nothing. */
+/** A yes that nothing checks, and that the record speaks against. */
 function isDoubtful({ run, settings, model }: RunContext): boolean {
   if (settings.verify || settings.expect || model.recording?.hasReplyTo(JUDGE, 'prompt') === false) return false;
-  return run.start?.needs_outcome === true && run.claim.setbacks.length > 0 && hasFinished({ ...run, hasEnded: true });
+  return run.start?.needs_outcome === true && findDoubts(run).length > 0 && hasFinished({ ...run, hasEnded: true });
 }
 
 /** Asks whether a yes holds, and records a fault if it does not. */
@@ -39,7 +32,7 @@ async function askSecondOpinion(context: RunContext): Promise<undefined> {
   const text = [
     '[Second opinion]',
     tagged('job', clip(run.prompt, 6000)),
-    tagged('facts', [...describeRecord(run), ...describeSetbacks(run)].join('\n')),
+    tagged('facts', [...describeRecord(run), ...findDoubts(run)].join('\n')),
     tagged('answer', clip(answer, 6000)),
     QUESTION,
   ].join('\n');
@@ -56,7 +49,7 @@ async function askSecondOpinion(context: RunContext): Promise<undefined> {
       : {
           type: 'fault',
           status: 'incomplete',
-          reason: `The agent's last step went wrong, and no second opinion could be had. ${hint}`,
+          reason: `The record speaks against the agent's yes, and no second opinion could be had. ${hint}`,
         },
   );
 }

@@ -26,11 +26,13 @@ export interface Claim {
   closings: number[];
   /** The calls that failed or found nothing, in the latest turn that had any work in it. */
   setbacks: { call: Call; result: ToolResult }[];
+  /** The step of the reply that began that turn. */
+  workedAt: number;
   turn: { step: number; calls: Call[]; hasError: boolean };
 }
 
 export function emptyClaim(): Claim {
-  return { closings: [], setbacks: [], turn: { step: 0, calls: [], hasError: false } };
+  return { closings: [], setbacks: [], workedAt: 0, turn: { step: 0, calls: [], hasError: false } };
 }
 
 function outdate({ reported }: Claim): void {
@@ -58,7 +60,7 @@ export function applyToClaim(claim: Claim, event: Event, step: number): void {
   switch (event.type) {
     case 'reply':
       claim.turn = { step, calls: callsOf(event.blocks), hasError: false };
-      if (claim.turn.calls.some(isWork)) claim.setbacks = [];
+      if (claim.turn.calls.some(isWork)) Object.assign(claim, { setbacks: [], workedAt: step });
       break;
     case 'tool_result':
       applyResult(claim, event);

@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
 import { test } from '../support/place.ts';
-import { atOnce, bash, call, report, say, sequence, turns } from '../support/script.ts';
+import { atOnce, background, bash, call, report, say, sequence, turns } from '../support/script.ts';
 import { isClosing, isSecondOpinion, onItsOwn } from '../support/scripted-model.ts';
 
 const finish = (answer, done = true) => call('ReportOutcome', { done, reason: 'as said', answer });
@@ -79,6 +79,18 @@ describe.concurrent('a second opinion', () => {
   test('passes the run with a yes, and not with silence', async ({ place }) => {
     (await place.run(afterFailure(report(true)))).ends(0);
     (await place.run(afterFailure(say('Hard to say.')))).ends(4);
+  });
+
+  test('is asked after a failure in the background, and of a change that was claimed and not made', async ({
+    place,
+  }) => {
+    const late = { ...say('It runs.'), delayMs: 2000 };
+    const failed = await place.run(alone(background('sleep 0.5; exit 3'), late, finish('It ran.'), report(false)));
+    expect(failed.ends(5).requests.at(-1).prompt).toContain('Its last step: `sleep 0.5; exit 3` failed');
+    const bumped = (...work) =>
+      place.run(alone(...work, finish('Bumped it.'), report(false)), { prompt: 'Bump the version' });
+    (await bumped()).ends(5);
+    (await bumped(write('version'))).ends(0);
   });
 
   test('is not asked where a check is set', async ({ place }) => {
