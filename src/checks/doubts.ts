@@ -10,6 +10,8 @@ const ASKS_FOR_CHANGE =
 const CLAIMS_CHANGE =
   /\b(added|bumped|changed|created|deleted|fixed|implemented|moved|removed|renamed|replaced|saved|updated|upgraded|written|successfully)\b/i;
 
+const ADMITS_FAILURE = /\bI (could ?n[o']t|can ?not|can't|(was|am) (unable|not able))\b/;
+
 function ofLastCalls({ claim }: Run): string[] {
   return claim.setbacks.map(({ call, result }) => {
     const how = result.is_error ? 'failed' : 'found nothing';
@@ -32,6 +34,8 @@ function ofUnchangedFiles({ prompt, answer, claim, changedFiles }: Run): string[
   return changedFiles?.length === 0 && claimsChange && ASKS_FOR_CHANGE.test(prompt) ? ['It changed no file.'] : [];
 }
 
+const ofAnswer = ({ answer }: Run): string[] => (ADMITS_FAILURE.test(answer) ? ['Its answer admits a failure.'] : []);
+
 export function findDoubts(run: Run): string[] {
-  return [...ofLastCalls(run), ...ofLastNotices(run), ...ofUnchangedFiles(run)].slice(-3);
+  return [...ofLastCalls(run), ...ofLastNotices(run), ...ofUnchangedFiles(run), ...ofAnswer(run)].slice(-3);
 }

@@ -5,6 +5,9 @@ import { headline, nameTask } from '../tasks/notices.ts';
 import { oneLine } from '../text/cut.ts';
 
 const MOST_LISTED = 30;
+/** An answer that asks for leave, or announces work. */
+const LOOKS_UNFINISHED = /:\s*$|\b(shall I|should I|(want|like) me to|I will|I'll|let me (?!know))/i;
+const WORK_ON = 'If there is work left that you can do, do it first, and then give your whole answer again. Otherwise:';
 
 function describe(run: Run, { text, call, task, needsReport }: LooseEnd): string {
   const record = task && run.tasks.get(task);
@@ -33,7 +36,8 @@ export function closingMessage(run: Run): string {
     '[The run is about to end.]',
     ...facts,
     ...(ends.length ? ['These loose ends are left:', ...ends.map((line) => `- ${line}`)] : []),
-    'If there is work left that you can do, do it now, and then give your whole answer again.',
-    'Otherwise call ReportOutcome: done is true if the job succeeded, and false if it failed or was not done. Your answer above stands.',
+    // A weak model takes any mention of more work as an order, and goes round in circles.
+    ...(ends.length > 0 || LOOKS_UNFINISHED.test(run.answer) ? [WORK_ON] : []),
+    'Call ReportOutcome now. done is true if the job succeeded, and false if it failed or was not done.',
   ].join('\n');
 }

@@ -91,6 +91,7 @@ describe.concurrent('a second opinion', () => {
       place.run(alone(...work, finish('Bumped it.'), report(false)), { prompt: 'Bump the version' });
     (await bumped()).ends(5);
     (await bumped(write('version'))).ends(0);
+    (await place.run(alone(finish('I could not audit.'), report(false)))).ends(5);
   });
 
   test('is not asked where a check is set', async ({ place }) => {
