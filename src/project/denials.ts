@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { messageOf, UsageError } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
+import { offersWebFetch } from '../safety/fetch-rules.ts';
 import { patternFor } from '../safety/path-rules.ts';
 import { PATH_TOOLS, parseRules, type Rule } from '../safety/rules.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -11,7 +12,12 @@ import type { Place } from './catalog.ts';
 import type { Inventory } from './inventory.ts';
 import { OutOfBounds } from './source.ts';
 
-const WITH_PATTERNS = ['Bash', ...PATH_TOOLS, 'WebFetch', 'Agent', 'Task', 'Skill'];
+const ALWAYS_THERE = ['Bash', ...PATH_TOOLS, 'Agent', 'Task', 'Skill'];
+
+function canApply({ tool, pattern }: Rule, settings: Settings): boolean {
+  if (tool === 'WebFetch') return offersWebFetch(settings);
+  return ALWAYS_THERE.includes(tool) || (tool.startsWith('mcp__') && !!settings.mcpConfig && !pattern);
+}
 
 /** A rule's paths count from its own folder too, which may lie above the working folder. */
 function anchor({ text, tool, pattern }: Rule, folder: string, cwd: string): string[] {
@@ -39,12 +45,12 @@ async function readSettings({ source }: Place, file: string, inventory: Inventor
   }
 }
 
-function parseDenial(entry: unknown, name: string, { mcpConfig }: Settings, inventory: Inventory): Rule[] {
+function parseDenial(entry: unknown, name: string, settings: Settings, inventory: Inventory): Rule[] {
   try {
     if (typeof entry !== 'string') throw new Error('A rule is a string.');
-    return parseRules([entry]).filter(({ text, tool, pattern }) => {
-      const applies = WITH_PATTERNS.includes(tool) || (tool.startsWith('mcp__') && mcpConfig && !pattern);
-      if (!applies) inventory.passOver(`the deny rule ${text} in ${name}`, 'This run has no such tool.');
+    return parseRules([entry]).filter((rule) => {
+      const applies = canApply(rule, settings);
+      if (!applies) inventory.passOver(`the deny rule ${rule.text} in ${name}`, 'This run has no such tool.');
       return applies;
     });
   } catch (error) {

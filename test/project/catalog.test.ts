@@ -72,7 +72,7 @@ test('500 skills fit in a bounded listing that names them all', async ({ place }
 test("the checkout's deny rules count from their folder, and a file that may hide one must parse", async ({
   place,
 }) => {
-  const deny = ['Read(/private/**)', 'Edit(*.lock)', 'Bash(rm', 'WebSearch', 'Task(x)'];
+  const deny = ['Read(/private/**)', 'Edit(*.lock)', 'Bash(rm', 'WebSearch', 'WebFetch(domain:a.test)', 'Task(x)'];
   commit(place, {
     '.claude/settings.json': JSON.stringify({ Permissions: { Deny: deny, allow: ['Bash'] } }),
     'sub/a': '',
@@ -84,6 +84,7 @@ test("the checkout's deny rules count from their folder, and a file that may hid
     ...['Edit(*.lock)', `Edit(/${place.cwd}/**/*.lock)`],
   ]);
   expect(warnings).toEqual([expect.stringContaining('"Bash(rm" in .claude/settings.json')]);
+  expect((await load(place, { allowHost: '*.test' })).settings.disallowedTools).toContain('WebFetch(domain:a.test)');
   place.write('.claude/settings.json', '{ "permissions": { "deny": ["Read(a)" }');
   await expect(load(place)).rejects.toThrow('Its deny rules cannot be kept');
   expect((await load(place, { instructionsFrom: 'HEAD' })).settings.disallowedTools).toContain('Edit(*.lock)');
