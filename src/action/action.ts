@@ -8,7 +8,7 @@ import { readTimeline } from '../reports/stored/timeline.ts';
 import { toSummary } from '../reports/summary.ts';
 import { annotation } from '../reports/terminal/annotations.ts';
 import type { Environment } from '../settings/settings.ts';
-import { createMask } from '../text/mask.ts';
+import { createShapeMask } from '../text/shapes.ts';
 import { openCheckout } from './checkout.ts';
 import { runChild } from './child.ts';
 import { type CommandLine, toCommandLine } from './command-line.ts';
@@ -100,7 +100,7 @@ export async function runAction(env: Environment, ending: AbortController): Prom
   const cancel = ending.signal;
   const inputs = readInputs(env);
   const secrets = [inputs['anthropic-api-key'], inputs['openai-api-key'], inputs['github-token']];
-  const mask = createMask(secrets.filter((secret) => secret.length >= SHORTEST_SECRET));
+  const mask = createShapeMask(secrets.filter((secret) => secret.length >= SHORTEST_SECRET));
   const warn = (text: string): void =>
     void process.stderr.write(`${annotation('warning', { title: 'BoldCreate' }, mask.hide(text))}\n`);
   const setOutputs = openOutputs(env);

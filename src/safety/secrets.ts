@@ -4,9 +4,8 @@ import { isWithin, statOf } from '../disk/real-path.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
 import type { Source } from '../text/find-words.ts';
 import { isPlaceholder, isWordlike } from '../text/looks.ts';
-import { createMask, type Mask } from '../text/mask.ts';
-import { KEY_REACH } from '../text/private-keys.ts';
-import { findShapes } from '../text/shapes.ts';
+import type { Mask } from '../text/mask.ts';
+import { createShapeMask } from '../text/shapes.ts';
 import { type CommandEnvironments, modelKeysIn, toCommandEnvironments } from './command-environments.ts';
 import { type Places, STAMP_GRAIN_MS, watchCredentialFiles } from './credential-files.ts';
 import { type Candidate, readCredentialFile, readGitCredentials } from './folder-secrets.ts';
@@ -84,7 +83,7 @@ export async function findSecrets(
 ): Promise<Secrets> {
   const { env, envFiles, cwd } = settings;
   const layers = [env, ...envFiles, ...more];
-  const mask = createMask([], findShapes, KEY_REACH);
+  const mask = createShapeMask();
   for (const [name, key] of modelKeysIn(layers)) if (!isPlaceholder(key)) mask.learn(key, name);
   const [listFiles, readFiles, learn] = [
     watchCredentialFiles(settings),

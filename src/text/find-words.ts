@@ -51,7 +51,9 @@ function nextHit(bytes: DataView, filter: Uint8Array, from: number, end: number,
 function anchorsOf<Value>(words: [string, Value][], step: number, gram: number): Map<number, Anchor<Value>[]> {
   const anchors = new Map<number, Anchor<Value>[]>();
   for (const [word, value] of words) {
-    for (let offset = 0; offset < step; offset++) {
+    // Grams of small letters alone are common in any text.
+    const first = Math.max(0, Math.min(word.search(/[^a-z]/) - 1, word.length - step - gram + 1));
+    for (let offset = first; offset < first + step; offset++) {
       const starts = offset + gram > word.length ? ASCII.map((next) => word + next) : [word];
       for (const hash of new Set(starts.map((start) => hashOf(start, offset, gram)))) {
         const list = anchors.get(hash) ?? [];

@@ -2,7 +2,8 @@
 import { createRequire } from 'node:module';
 import { createWordFinder, type Found } from './find-words.ts';
 import { fromBase64, isPlaceholder, isWordlike, looksRandom } from './looks.ts';
-import { findPrivateKeys, type Span } from './private-keys.ts';
+import { createMask, type Mask } from './mask.ts';
+import { findPrivateKeys, KEY_REACH, type Span } from './private-keys.ts';
 import { TOKEN_FORMATS } from './token-formats.ts';
 
 const SHORTEST_PASSWORD = 8;
@@ -142,3 +143,6 @@ export function findShapes(text: string): Found[] {
   }
   return shapes;
 }
+
+/** A mask for `secrets`, and for all that has the shape of one. */
+export const createShapeMask = (secrets: string[] = []): Mask => createMask(secrets, findShapes, KEY_REACH);

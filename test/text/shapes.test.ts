@@ -1,12 +1,11 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { createMask, MASK } from '../../src/text/mask.ts';
-import { KEY_REACH } from '../../src/text/private-keys.ts';
-import { findShapes } from '../../src/text/shapes.ts';
+import { MASK } from '../../src/text/mask.ts';
+import { createShapeMask } from '../../src/text/shapes.ts';
 import { TOKEN_FORMATS } from '../../src/text/token-formats.ts';
 import { inSettings, keyLines, privateKey, random, tokens } from '../support/secrets.ts';
 
-const { hide, find } = createMask([], findShapes, KEY_REACH);
+const { hide, find } = createShapeMask();
 const SEEDS = Array.from({ length: 40 }, (_, seed) => seed);
 
 test('a token of every format is masked whole, whatever stands around it', () => {
