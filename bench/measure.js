@@ -25,11 +25,12 @@ export const boldcreate =
 
 /** `launch(url, home)` gives `argv` and `env`. `during(pid, requests)` runs beside the program. */
 export async function measure(scratch, launch, script, during) {
-  const model = await startScriptedModel((request) => {
+  const forgetful = (request) => {
     // Thousands of whole requests would fill the benchmark's own memory.
     Object.assign(model.requests.at(-20) ?? {}, { body: undefined, raw: undefined, results: [] });
     return script(request);
-  });
+  };
+  const model = await startScriptedModel(Object.assign(forgetful, { isOnItsOwn: script.isOnItsOwn }));
   const { argv, env } = launch(model.url, scratch.home);
   const report = `${scratch.root}/time.txt`;
   const startedAt = performance.now();

@@ -2,75 +2,25 @@
 // runner's own cost. See docs/performance.md.
 //
 //   node bench/rivals.js [--rivals DIR] [--runs N] [WORK...]
-import fs from 'node:fs';
-import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { boldcreate, KEY, makeScratch, measure, median } from './measure.js';
+import { makeScratch, measure, median } from './measure.js';
+import { findRivals, ours, shellCall } from './runners.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { rivals: { type: 'string' }, runs: { type: 'string', default: '7' } },
 });
-const installed = (file) => path.resolve(values.rivals, 'node_modules', file);
-const PROMPT = 'do the job';
-const MODEL = 'claude-sonnet-5-5';
-
-function configure(file, content) {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, content);
-}
-
-// Each in its leanest unattended mode, without its sandbox or telemetry.
-const RIVALS = {
-  claude: (url) => ({
-    argv: [installed('.bin/claude'), '--bare', '--dangerously-skip-permissions', '--model', MODEL, '-p', PROMPT],
-    env: {
-      ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: KEY,
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      IS_SANDBOX: '1',
-    },
-  }),
-  codex(url, home) {
-    const settings = [
-      'model = "bench"',
-      'model_provider = "bench"',
-      'check_for_update_on_startup = false',
-      'analytics.enabled = false',
-      'features.plugins = false',
-      `model_providers.bench = { name = "bench", base_url = "${url}/v1", env_key = "OPENAI_API_KEY", wire_api = "responses" }`,
-    ];
-    configure(`${home}/.codex/config.toml`, settings.join('\n'));
-    const native = installed('@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex');
-    return {
-      argv: [native, 'exec', '--dangerously-bypass-approvals-and-sandbox', PROMPT],
-      env: { OPENAI_API_KEY: KEY },
-    };
-  },
-  pi(url, home) {
-    configure(`${home}/.pi/agent/models.json`, JSON.stringify({ providers: { anthropic: { baseUrl: url } } }));
-    return {
-      argv: [installed('.bin/pi'), '--offline', '--model', `anthropic/${MODEL}`, '-p', PROMPT],
-      env: { ANTHROPIC_API_KEY: KEY },
-    };
-  },
-};
 
 const steps = (count) => Array.from({ length: count }, (_, at) => `seq ${at} ${at + 40} | tr '\\n' ' '`);
 const FLOOD = "yes 'one line of the output of a large and noisy build' | head -c 200000000";
 const WORK = { answer: [], 'turns-50': steps(50), 'turns-200': steps(200), 'flood-200mb': [FLOOD] };
 
-/** One command a turn, through whichever shell tool the runner offers. */
+/** One command a turn. */
 const scriptFor =
   (commands) =>
   ({ tools, turn }) => {
-    const name = tools.find((tool) => /^(bash|exec_command)$/i.test(tool));
-    if (!name || turn >= commands.length) return { text: 'finished' };
-    const input =
-      name === 'exec_command'
-        ? { cmd: commands[turn], login: false, yield_time_ms: 30_000 }
-        : { command: commands[turn] };
-    return { calls: [{ name, input }] };
+    const call = turn < commands.length && shellCall(tools, commands[turn]);
+    return call ? { calls: [call] } : { text: 'finished' };
   };
 
 async function sample(name, launch, commands) {
@@ -87,12 +37,12 @@ async function sample(name, launch, commands) {
   }
 }
 
-const rivals = values.rivals ? RIVALS : {};
+const rivals = findRivals(values.rivals);
 const table = [];
 for (const work of positionals.length > 0 ? positionals : Object.keys(WORK)) {
   const bare = work === 'flood-200mb' && { 'bare write': () => ({ argv: ['bash', '-c', `${FLOOD} >>log`] }) };
   const runners = Object.entries({
-    boldcreate: boldcreate(['-p', PROMPT, '--mode', 'auto', '--model', MODEL]),
+    boldcreate: ours(),
     ...rivals,
     ...bare,
   });

@@ -35,7 +35,8 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
     }),
     defineTool({
       name: 'Write',
-      description: 'Create a file and its folders, or replace all of its content. To change a part, use Edit.',
+      description:
+        'Create a new file, with its folders. It erases all that an existing file holds, so change one with Edit.',
       input: { file_path: v.string(), content: v.string() },
       access: ({ file_path, content }) => ({ writes: file_path, content }),
       run: async ({ file_path, content }) => (await import('./change.ts')).writeFile(at(file_path), content),
@@ -43,7 +44,7 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
     defineTool({
       name: 'Edit',
       description:
-        'Replace exact text in a file. Copy old_string with its indentation and without line numbers. It must occur exactly once, unless replace_all is set.',
+        'Change a file: replaces old_string with new_string. Copy old_string with its indentation and without line numbers. It must occur exactly once, unless replace_all is set. To rename a file, use mv in Bash.',
       input: {
         file_path: v.string(),
         old_string: v.string(),

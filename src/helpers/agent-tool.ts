@@ -39,7 +39,7 @@ export function createAgentTool(context: RunContext, wait: HelperWait, hasNamed:
     description:
       'Starts a helper agent in the background and returns its task ID at once. It has your tools and folder, but ' +
       'sees only `prompt`: put the whole job there. `description` is a few words. Its answer comes as a notice. ' +
-      'Use helpers for independent parts of a large job, and keep them off the same files.',
+      'Only for independent parts of a large job, on different files. Do a small job yourself.',
     input: (hasNamed ? WITH_NAME : JOB) as typeof WITH_NAME,
     async run({ description, prompt, subagent_type: name }, { agent, callId }) {
       const role = name ? await context.roles().named(name) : undefined;

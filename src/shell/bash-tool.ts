@@ -93,7 +93,7 @@ export function createBashTool(setup: BashSetup): Tool {
     description:
       'Runs a command in a fresh shell in the working folder, with no terminal and an empty stdin; cd and variables ' +
       `do not carry over. After timeout_seconds (default ${setup.timeoutMs / 1000}) it is not killed: it moves to ` +
-      'the background as a task. Set run_in_background for servers and long work. Long output is cut, and kept in a log.',
+      'the background as a task. Leave run_in_background out, except for a server. Long output is cut, and kept in a log.',
     input: INPUT,
     unlisted: { timeout: INPUT.timeout_seconds },
     access: ({ command }) => ({ runs: command }),
