@@ -44,7 +44,7 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
     defineTool({
       name: 'Edit',
       description:
-        'Change a file: replaces old_string with new_string. Copy old_string with its indentation and without line numbers. It must occur exactly once, unless replace_all is set. To rename a file, use mv in Bash.',
+        'Change a file: replaces old_string with new_string. Copy old_string with its indentation and without line numbers. It must occur exactly once, unless replace_all is set.',
       input: {
         file_path: v.string(),
         old_string: v.string(),

@@ -13,5 +13,5 @@ export function statRegularFile(file: string): fs.Stats | undefined {
 }
 
 export function missing(file: string): ToolError {
-  return new ToolError(`${file} does not exist. Use Glob to find the right path.`);
+  return new ToolError(`${file} does not exist. Use Glob to find a file by its name, or Grep by its text.`);
 }

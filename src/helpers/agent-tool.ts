@@ -15,6 +15,16 @@ const WITH_NAME = { ...JOB, subagent_type: v.optional(v.string()) };
 /** Claude Code's own helpers, for which the plain one stands in. */
 const BUILT_IN = /^(general([- ]purpose)?|explore|plan|claude|default)$/i;
 
+const WHOLE_JOB =
+  'Not started: that is your whole job, and a helper is for a part. Do it yourself, with your other tools.';
+
+/** A weak model hands on its whole `job` and then claims it done. Only a named helper adds something by that. */
+function checkPrompt(prompt: string, job: string | undefined): void {
+  const plain = (text: string): string => text.replace(/[\s.]/g, '');
+  if (!prompt.trim()) throw new ToolError('Not started: prompt is empty.');
+  if (job && plain(prompt) === plain(job)) throw new ToolError(WHOLE_JOB);
+}
+
 /** `hasNamed` says whether the project has named helpers. */
 export function createAgentTool(context: RunContext, wait: HelperWait, hasNamed: boolean): Tool {
   const { tasks } = context;
@@ -46,7 +56,7 @@ export function createAgentTool(context: RunContext, wait: HelperWait, hasNamed:
       if (name && !role && !BUILT_IN.test(name)) {
         throw new ToolError(`Not started: no helper is named ${name}. Give a listed name, or none.`);
       }
-      if (!prompt.trim()) throw new ToolError('Not started: prompt is empty.');
+      checkPrompt(prompt, role ? undefined : context.run.prompt);
       if (wait.hasExpired) throw new ToolError('Not started: the wait for helpers has run out. Do the work yourself.');
       const state = tasks.live('helper').length < maxHelpers ? 'running' : 'queued';
       const task = tasks.start(

@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
+import fs from 'node:fs';
 import { waitFor } from '../core/time.ts';
 import type { Environment } from '../settings/settings.ts';
+import { findShell } from './find-shell.ts';
 
 /** Ends the script's process group once its stdin closes, as it does however the runner dies. */
 const LIFELINE = 'exec 3<&0 </dev/null; { read -r _ <&3; kill -9 0; } >/dev/null &';
 
 export interface QuickScript {
-  shell: string;
   script: string;
   cwd: string;
   env: Environment;
@@ -20,7 +21,9 @@ export interface QuickScript {
  * short run, so this has only a process group and a lifeline: use it for nothing that a model or a user wrote.
  */
 export async function runQuickScript(setup: QuickScript): Promise<string> {
-  const { shell, script, cwd, env, timeoutMs, mostCharacters, signal } = setup;
+  const { script, cwd, env, timeoutMs, mostCharacters, signal } = setup;
+  // A plain sh starts sooner than bash.
+  const shell = fs.existsSync('/bin/sh') ? '/bin/sh' : findShell(env).path;
   const child = spawn(shell, ['-c', `${LIFELINE}\n${script}`], {
     cwd,
     env,

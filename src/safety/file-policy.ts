@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin, realPath } from '../disk/real-path.ts';
 import type { SandboxLayout } from '../processes/sandbox-layout.ts';
@@ -60,6 +61,12 @@ export async function createFilePolicy(settings: Settings, parts: PolicyDeps): P
 
   const denial = (tools: string[], { named, real }: ResolvedPath): PathRule | undefined =>
     denials.find((rule) => tools.includes(rule.tool) && (rule.covers(real) || (named !== real && rule.covers(named))));
+  /** Models make up a folder for a file that is in the working folder. */
+  const namesake = ({ named }: ResolvedPath): string => {
+    const place = placeOf(cwd, path.basename(named));
+    const isThere = isInside(place.real) && !denial(['Read'], place) && fs.existsSync(place.real);
+    return isThere && place.real !== cwd ? ` Did you mean ${shown(place)}, in the working folder?` : '';
+  };
   const bySandbox = (reason: string): Deny => ({ kind: 'deny', cause: 'rule', rule: '--sandbox', reason });
   const ask = (tool: string, place: ResolvedPath, reason: string): Ask => ({
     kind: 'ask',
@@ -96,7 +103,7 @@ export async function createFilePolicy(settings: Settings, parts: PolicyDeps): P
       if (rule) return deniedBy(rule, `reading ${shown(place)}`);
       if (tool === 'Bash' || !sandbox || sandbox.accessTo(place.real) !== 'hidden') return undefined;
       return bySandbox(
-        `The sandbox hides ${shown(place)}. For file tools, its temporary folder is ${sandbox.temporary}.`,
+        `The sandbox hides ${shown(place)}.${namesake(place)} For file tools, its temporary folder is ${sandbox.temporary}.`,
       );
     },
     denyWrite(tool, place): Deny | undefined {
@@ -112,7 +119,7 @@ export async function createFilePolicy(settings: Settings, parts: PolicyDeps): P
         (rule.tool === 'Read' || rule.tool === tool) && (tool !== 'Bash' || rule.pattern !== undefined);
       if (sandbox && tool !== 'Bash' && isWithin(sandboxOwn, place.real)) return undefined;
       if (isInside(place.real) || allowances.some((rule) => applies(rule) && rule.covers(place.real))) return undefined;
-      return ask('Read', place, `${shown(place)} is outside the working folder.`);
+      return ask('Read', place, `${shown(place)} is outside the working folder.${namesake(place)}`);
     },
     askWrite(tool, place): Ask | undefined {
       const delicate = delicateFolder(place.real);

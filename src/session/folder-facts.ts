@@ -4,7 +4,7 @@ import { findRepository } from '../disk/checkout.ts';
 import { listFolder } from '../disk/list-folder.ts';
 import { CLONE_STATE_SCRIPT, type CloneState, parseCloneState } from '../git/clone-state.ts';
 import { gitEnvironment } from '../git/git.ts';
-import { findPrograms, findShell } from '../processes/find-shell.ts';
+import { findPrograms } from '../processes/find-shell.ts';
 import { runQuickScript } from '../processes/quick-script.ts';
 import type { Settings } from '../settings/settings.ts';
 import { oneLine } from '../text/cut.ts';
@@ -27,8 +27,8 @@ export async function readClone({ cwd, env }: Settings, signal: AbortSignal): Pr
   const limits = { timeoutMs: PATIENCE_MS, mostCharacters: MOST_GIT_CHARACTERS, signal };
   const setup = { script: CLONE_STATE_SCRIPT, cwd, env: gitEnvironment(env), ...limits };
   // The run itself reports a machine that has no shell, or that can start no process.
-  const ask = async (): Promise<string> => runQuickScript({ shell: findShell(env).path, ...setup });
-  return { root: repository.root, ...parseCloneState(await ask().catch(() => ''), repository) };
+  const output = await runQuickScript(setup).catch(() => '');
+  return { root: repository.root, ...parseCloneState(output, repository) };
 }
 
 interface Viewer {

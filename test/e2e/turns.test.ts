@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../support/place.ts';
-import { atOnce, background, bash, call, say, turns, waitOn } from '../support/script.ts';
+import { atOnce, background, bash, call, helper, say, turns, waitOn } from '../support/script.ts';
 
 const ok = say('ok');
 const taskEvents = (run) => run.events().flatMap(({ type }) => /^task_(start|end)ed/.exec(type)?.[1] ?? []);
@@ -43,4 +43,11 @@ test('the model sees no codes, in a result or in the log, which keeps every byte
   const run = (await place.run(turns(bash(`${print}; exit 3`), readLog, bash(print), ok))).ends(0);
   expect(run.results.map(({ text }) => text)).toEqual([expect.stringContaining('.\n99%\n'), '1\t99%', '99%\n']);
   expect(place.read(`${run.workspace}/tasks/task-2.log`)).toBe('\x1b[31m1%\r99%\x1b[0m\n');
+});
+
+test('a made-up folder, and a helper for the whole job, are answered with what to do', async ({ place }) => {
+  place.write('config.json', '{}');
+  const calls = atOnce(call('Read', { file_path: '../config.json' }), helper('do the job.'));
+  const { results } = await place.run(turns(calls, ok), { mode: 'ask' });
+  expect(results.map(({ text }) => text).join()).toMatch(/Did you mean config.json,.*Do it yourself/s);
 });
