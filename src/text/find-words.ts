@@ -19,6 +19,8 @@ const FILTER_BITS = 18;
 const MULTIPLIER = 0x2f0b4c47;
 /** A longer text is searched in parts of this size. */
 const PART = 2 ** 15;
+/** Up to this many characters times words, one search for each word is quicker than making a table. */
+const SMALL_SEARCH = 100_000;
 const ASCII = Array.from({ length: 94 }, (_, code) => String.fromCharCode(33 + code));
 
 /** Is told of a word's value, and of where the word starts and ends. */
@@ -70,7 +72,7 @@ function anchorsOf<Value>(words: [string, Value][], step: number, gram: number):
  * fits between them. So its time hardly grows with the number of words, as that of a pattern would. A word that is one
  * short of `leastLength` is sure to be found only before a printable ASCII character, which allows longer steps.
  */
-export function createWordFinder<Value>(words: [string, Value][], leastLength = 0): WordFinder<Value> {
+function createSampler<Value>(words: [string, Value][], leastLength: number): WordFinder<Value> {
   const shortest = words.reduce((least, [word]) => Math.min(least, word.length), LONGEST_STEP + LONGEST_GRAM);
   const length = Math.max(shortest, leastLength);
   const gram = Math.max(1, Math.min(LONGEST_GRAM, length - 1));
@@ -97,6 +99,18 @@ export function createWordFinder<Value>(words: [string, Value][], leastLength = 
       ) {
         check(text, start + at, onWord);
       }
+    }
+  };
+}
+
+/** Finds every place of every word. A run that sees only short texts never pays for a sampler. */
+export function createWordFinder<Value>(words: [string, Value][], leastLength = 0): WordFinder<Value> {
+  let sampler: WordFinder<Value> | undefined;
+  return (text, onWord) => {
+    if (text.length * words.length > SMALL_SEARCH) sampler ??= createSampler(words, leastLength);
+    if (sampler) return sampler(text, onWord);
+    for (const [word, value] of words) {
+      for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) onWord(value, at, at + word.length);
     }
   };
 }

@@ -10,7 +10,6 @@ const PLACEHOLDER_WORDS = new Set(
   use used user username value with you your`.split(/\s+/),
 );
 const LONGEST_WORDS = 200;
-const RUN_TOGETHER = new RegExp(`^(${[...PLACEHOLDER_WORDS].filter((word) => word.length > 1).join('|')}){1,3}$`);
 /** What stands for a value in a shell, a template or a manual. */
 const REFERENCE =
   /^(\$\{.*\}|\$\(.*\)|\$[A-Z_][A-Z\d_]*|\$[a-z_]+|#?\{.*\}|<.*>|\[[\w -]*\]|%\w+%|%\(\w+\)s|__\w+__|op:\/\/.*)$/;
@@ -21,12 +20,12 @@ const LETTER_PAIRS = `a:bcdfgiklmnprstuvwxyz b:aeijlorsuy c:acehiklortuy d:adegi
   g:aeghilnorsu h:aeiortuy i:abcdefglmnoprstvxz j:aeosu k:aeinsu l:adefilopstuy m:abeimopsuy n:acdefgiklnostuvy
   o:abcdfgijklmnoprstuvwxy p:adehiloprstuy q:lu r:abcdefgiklmnoprstuvy s:acehiklmopqstuwy t:acehilmoprstuwy
   u:abcdefgilmnprstx v:aeio w:aehinors x:aceipt y:celmnopst z:aeio`;
-const PAIR_PATTERNS = LETTER_PAIRS.split(/\s+/).map((pairs) => `${pairs[0]}(?![${pairs.slice(2)}]|$)`);
-const RARE_PAIR = new RegExp(PAIR_PATTERNS.join('|'), 'gi');
+const FOLLOWERS = new Map(LETTER_PAIRS.split(/\s+/).map((pairs) => [pairs[0], pairs.slice(2)]));
 
 /** A long one may have a rare pair of letters, as where two words meet. */
 function isWord(part: string): boolean {
-  const rarePairs = part.match(RARE_PAIR)?.length ?? 0;
+  const letters = [...part.toLowerCase()];
+  const rarePairs = letters.slice(1).filter((letter, at) => !FOLLOWERS.get(letters[at])?.includes(letter)).length;
   return part.length > 2 && /[aeiouy]/i.test(part) && rarePairs <= Math.floor(part.length / 8);
 }
 
@@ -43,13 +42,24 @@ export function isWordlike(value: string): boolean {
   return parts.filter(isWord).join('').length * 5 >= parts.join('').length * 3;
 }
 
+/** Up to three of them may run together, as in `mysecretkey`. */
+function isPlaceholderWord(word: string, most = 3): boolean {
+  if (PLACEHOLDER_WORDS.has(word)) return true;
+  const splitsAt = (at: number): boolean =>
+    at > 1 &&
+    word.length - at > 1 &&
+    PLACEHOLDER_WORDS.has(word.slice(0, at)) &&
+    isPlaceholderWord(word.slice(at), most - 1);
+  return most > 1 && [...word].some((_, at) => splitsAt(at));
+}
+
 /** Whether it only stands where a secret would, like `your-api-key`, `changeme` or `<token>`. */
 export function isPlaceholder(value: string): boolean {
   if (REFERENCE.test(value) || BLANKED.test(value)) return true;
   if (value.length > LONGEST_WORDS || !/^[a-z][\w .:%-]*$/i.test(value)) return false;
   if (/^(your|replace|change)[-_ ]|[-_ ]here$/i.test(value) && isWordlike(value)) return true;
   const words = splitWords(value.replace(/%[\dA-F]{2}|\d{1,4}$/g, ' ')).map((word) => word.toLowerCase());
-  return words.every((word) => PLACEHOLDER_WORDS.has(word) || RUN_TOGETHER.test(word));
+  return words.every((word) => isPlaceholderWord(word));
 }
 
 /** Whether it has an unbroken run of at least `length` letters and digits that make no words. */

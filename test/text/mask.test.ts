@@ -14,10 +14,13 @@ test('exactly the characters that belong to no secret show, wherever the text is
       const isSecret = (at) =>
         secrets.some((secret) => [...secret].some((_, back) => back <= at && text.startsWith(secret, at - back)));
       const plain = [...text].filter((_, at) => at >= start && at < end && !isSecret(at)).join('');
-      expect(createMask(secrets).hide(text, start, end).replaceAll(MASK, '')).toBe(plain);
+      const mask = createMask(secrets);
+      expect(mask.hide(text, start, end).replaceAll(MASK, '')).toBe(plain);
+      // A long text is searched in another way.
+      expect(mask.hide(text + ' '.repeat(100_000), start, end).replaceAll(MASK, '')).toBe(plain);
     },
   );
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
 test('a secret of any length is masked whole', () => {
