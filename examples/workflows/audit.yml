@@ -26,7 +26,7 @@ jobs:
         with:
           persist-credentials: false
 
-      # The default mode lets the agent read and run scanners such as `npm audit`, and nothing else.
+      # The default mode lets the agent read, and run scanners such as `npm audit` in a read-only sandbox.
       - name: Audit the dependencies
         id: agent
         uses: OWNER/boldcreate@REF # zizmor: ignore[unpinned-uses] a placeholder

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { findRepository } from '../disk/checkout.ts';
+import { findRepository, readSmallFile } from '../disk/checkout.ts';
 import { isWithin, userHomeOf } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
 
@@ -32,7 +32,8 @@ const TOOLCHAINS = words(`.nvm .volta .fnm .bun/bin .deno/bin .asdf .tool-versio
   .local/share/fnm .local/share/pnpm .cache/ms-playwright .cache/node/corepack .nix-profile .local/share/pypoetry/venv
   .local/share/gem/ruby .gem/ruby .bun/install/global`);
 const TOOLCHAIN_VARIABLES = words(`GOROOT JAVA_HOME VIRTUAL_ENV CONDA_PREFIX RUSTUP_HOME PYENV_ROOT NVM_DIR
-  SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE`);
+  SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO
+  CARGO_HTTP_CAINFO npm_config_cafile NPM_CONFIG_CAFILE`);
 
 /** The path as named and as it really is, if it exists. */
 function spellings(file: string): string[] {
@@ -50,6 +51,12 @@ function installation(folder: string): string[] {
   return [folder, ...beside.map((name) => path.join(folder, '..', name))];
 }
 
+/** The Python that a virtual environment was made from, given the folder of that environment's programs. */
+function basePython(folder: string): string[] {
+  const home = /^home *= *(\/.*?)\s*$/m.exec(readSmallFile(path.join(folder, '../pyvenv.cfg'))?.toString() ?? '')?.[1];
+  return home && path.basename(home) === 'bin' ? installation(home) : [];
+}
+
 export function layOutSandbox(settings: Settings, workspace: string): SandboxLayout {
   const { cwd, env, addDir = [] } = settings;
   const real = (file: string): string => spellings(file)[1] ?? file;
@@ -60,15 +67,18 @@ export function layOutSandbox(settings: Settings, workspace: string): SandboxLay
   const repositories = folders.flatMap((folder) => findRepository(folder) ?? []);
   const gitPlaces = repositories.flatMap(({ root, gitFolders }) => [path.join(root, '.git'), ...gitFolders]);
   const roots = repositories.map(({ root }) => root).filter((root) => !isWithin(root, userHome));
+  // A checkout could make its own folder on PATH, such as node_modules/.bin, a link to anywhere.
+  const isUsers = (file: string): boolean => ![...folders, ...roots].some((folder) => isWithin(folder, file));
+  const onPath = env.PATH?.split(path.delimiter).filter(path.isAbsolute) ?? [];
   const tools = [
     ...SYSTEM,
     ...(process.platform === 'darwin' ? MACOS_SYSTEM : []),
     ...TOOLCHAINS.map((name) => path.join(userHome, name)),
     ...TOOLCHAIN_VARIABLES.flatMap((name) => env[name] || []),
-    ...(env.PATH?.split(path.delimiter) ?? []).flatMap(installation),
+    ...onPath.flatMap(installation),
+    ...onPath.filter((folder) => isUsers(folder) && isUsers(real(folder))).flatMap(basePython),
   ]
-    // A checkout could make its own folder on PATH, such as node_modules/.bin, a link to anywhere.
-    .filter((file) => ![...folders, ...roots].some((folder) => isWithin(folder, file)))
+    .filter(isUsers)
     .concat(roots)
     .flatMap(spellings)
     .filter((file) => !isWithin(file, userHome) || SYSTEM.includes(file))

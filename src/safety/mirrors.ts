@@ -1,7 +1,7 @@
 // The package mirrors that the user's own configuration names. The checkout has no say in them.
 import path from 'node:path';
 import { findRepositoryRoot, readSmallFile } from '../disk/checkout.ts';
-import { isWithin, realPath } from '../disk/real-path.ts';
+import { expandHome, isWithin, realPath } from '../disk/real-path.ts';
 import { type HostPattern, targetOf } from '../settings/hosts.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
 import type { Mask } from '../text/mask.ts';
@@ -23,6 +23,7 @@ const IN_HOME = '.npmrc .yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .bundle/c
 const IN_CONFIG = 'pnpm/rc pnpm/config.yaml pip/pip.conf uv/uv.toml pypoetry/config.toml go/env composer/config.json';
 const IN_SYSTEM = ['/etc/npmrc', '/etc/pip.conf', '/etc/xdg/pip/pip.conf', '/etc/uv/uv.toml'];
 const PROXY_SETTING = /^[ \t]*(https?[-_]?)?proxy[ \t]*[=:][ \t"']*([^\s"']+).*$/gim;
+const CERTIFICATE_SETTING = /^[ \t]*(?:cafile|cert|cainfo|(?:https)?caFilePath)\b[ \t=:"']+([^\r\n"']+)/gim;
 /** A place to write, which the sandbox would not have. */
 const FOLDER_SETTING = /^[ \t]*(cache([-_]?(dir|folder))?|store-?dir|logs-dir|globalFolder)[ \t]*[=:].*$/gim;
 
@@ -59,6 +60,15 @@ function hostsIn(text: string): HostPattern[] {
   return urls.filter((url) => URL.canParse(url)).map((url) => targetOf(new URL(url)));
 }
 
+/** The certificates in the home folder that the configuration names, without which a mirror would not be trusted. */
+function certificatesIn(texts: string[], userHome: string): [file: string, text: string][] {
+  return [...texts.join('\n').matchAll(CERTIFICATE_SETTING)].flatMap(([, named = '']) => {
+    const file = expandHome(named.trim(), userHome);
+    const text = isWithin(userHome, file) ? readSmallFile(file)?.toString() : undefined;
+    return text && !text.includes('PRIVATE KEY') ? [[file, text]] : [];
+  });
+}
+
 export function findMirrors(settings: Settings, mask: Mask): Mirrors {
   const files = new Map<string, string>();
   const proxyEnv: Environment = {};
@@ -76,5 +86,6 @@ export function findMirrors(settings: Settings, mask: Mask): Mirrors {
     .filter(([name]) => MIRROR_VARIABLE.test(name))
     .map(([name, value = '']) => [name, mask.hide(withoutUrlCredentials(value))] as const);
   const hosts = [...files.values(), ...variables.map(([, value]) => value)].flatMap(hostsIn);
+  for (const [file, text] of certificatesIn([...files.values()], settings.userHome)) files.set(file, text);
   return { hosts, files, env: Object.fromEntries(variables), proxyEnv };
 }

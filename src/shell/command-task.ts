@@ -91,7 +91,7 @@ async function runCommandTask(task: Task, job: CommandJob, onStart: () => void):
   const state = isStopped ? 'stopped' : await judge(end, job, task.log);
   const shown = showOutput(task.log, state === 'done' && !job.isCheck, job.mask);
   task.isLogNeeded ||= shown.namesLog || shown.hasCodes;
-  const notes = (await noteSandbox(end, job, shown.text)) + noteMissingScanner(shown.text);
+  const notes = (await noteSandbox(end, job, shown.text)) || noteMissingScanner(shown.text);
   deleteWhenClosed(task, output, shown.bytes);
   const leftover =
     output.isOpen && !isStopped && !job.isCheck

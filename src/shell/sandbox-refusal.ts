@@ -15,6 +15,7 @@ const NO_NETWORK =
   /network is unreachable|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|UnknownHostException)\b|connection refused|could(n't| not) (resolve host|connect to)|failed to connect|failure in name resolution|name or service not known|cannot connect to the docker/i;
 const NO_LOGIN = /\b(E40[13]|ENEEDAUTH|40[13] \(?(Unauthorized|Forbidden))|invalid authentication|Unauthorized - 401/i;
 const NOT_THERE = /no such file|\bENOENT\b|cannot (open|find)|can't (open|read)|not found|does not exist/i;
+const NO_INTERPRETER = /bad interpreter|cannot execute: required file not found/;
 /** curl and wget say nothing when told to be silent, but their status does. */
 const SILENT_FAILURES: Record<number, RegExp> = { 4: /\bwget\b/, 6: /\bcurl\b/, 7: /\bcurl\b/ };
 
@@ -37,6 +38,7 @@ function findLack(ended: Ended, { isAudit, findHidden }: ReadOnlyTerms): string 
   if (isAudit && shows(NO_LOGIN)) return 'there are no credentials for a registry';
   const isCutOff = shows(NO_NETWORK) || SILENT_FAILURES[ended.code ?? 0]?.test(ended.command);
   if (isCutOff && !isAudit) return 'there is no network';
+  if (shows(NO_INTERPRETER)) return "a program's interpreter is missing, or cannot be seen";
   const hidden = shows(NOT_THERE) ? findHidden() : undefined;
   return hidden && `${hidden} cannot be seen`;
 }

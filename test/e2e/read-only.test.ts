@@ -129,6 +129,19 @@ test.concurrent.for([[[]], [['--sandbox', '--mode', 'auto']]])(
   },
 );
 
+test.concurrent('a virtual environment on PATH finds its Python, and a hidden program is a refusal', async ({
+  place,
+}) => {
+  const env = install(place, 'base', '');
+  place.write('../pyvenv.cfg', `home = ${place.root}/python/bin\n`);
+  for (const file of ['../python/bin/python', '../elsewhere/grype']) place.write(file, '#!/bin/sh\necho RAN\n');
+  place.sh('chmod +x ../python/bin/* ../elsewhere/*; ln -s ../python/bin/python ../elsewhere/grype ../tools');
+  const run = await runAll(place, ['python a.py', 'grype dir:.'], { env });
+  expect(texts(run)[0]).toBe('RAN');
+  expect(texts(run)[1]).toMatch(/grype cannot be seen/);
+  expect(rules(run)).toEqual(['Bash(grype:*)']);
+});
+
 test.concurrent('denials hold in it, and a missing scanner is named with its cure', async ({ place }) => {
   const commands = ['echo a | xargs awk 1', 'grype dir:.'];
   const run = await runAll(place, commands, { args: ['--disallowedTools', 'Bash(awk:*)'] });

@@ -39,7 +39,8 @@ const FLAGS = new Set(
   lockfile lockfile-only locked long major-only manifest minor-only mod name-only no-ansi no-annotate no-color no-dedupe
   no-deps no-deprecations no-dev no-emit-project no-emit-workspace no-fund no-hashes no-header no-interaction no-optional
   no-progress no-table no-truncate non-interactive not-required omit only only-explicit only-fixed outdated output
-  output-file outputformat package package-lock-only parseable pattern prefix-style prod production progress-spinner quiet
+  output-file output-format outputformat no-group no-extra only-group only-dev preview-features
+  package package-lock-only parseable pattern prefix-style prod production progress-spinner quiet
   recursive require-hashes requirement retracted root-deps-only sbom-format scan scanners severity show silent
   skip-editable strict summary table test timeout top-level tree universal update verbose verbosity version versions
   vulnerability-service why with without without-hashes workspace workspaces`.split(/\s+/),

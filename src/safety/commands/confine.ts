@@ -2,7 +2,9 @@
 import path from 'node:path';
 import type { ReadOnlyTerms } from '../../core/tool.ts';
 import { expandHome, statOf } from '../../disk/real-path.ts';
+import { findProgram } from '../../processes/find-shell.ts';
 import type { ReadOnlySandbox } from '../../processes/sandbox-read-only.ts';
+import type { Environment } from '../../settings/settings.ts';
 import { type FilePolicy, placeOf } from '../file-policy.ts';
 import { auditKindOf } from './audits.ts';
 import { deletionsOf } from './deletions.ts';
@@ -53,7 +55,7 @@ function usesNetwork({ argv, cwd }: Invocation): boolean {
   return auditKindOf(withoutTimeout(argv)) !== undefined || (typeof reading !== 'string' && !!reading.usesNetwork);
 }
 
-function namedPaths({ steps, files: redirected }: ScriptAnalysis, { userHome }: FilePolicy): string[] {
+function namedPaths({ steps, files: redirected }: ScriptAnalysis, { files: { userHome }, env }: Setting): string[] {
   const named = [
     ...redirected,
     ...steps.flatMap(({ argv, cwd }) =>
@@ -61,11 +63,13 @@ function namedPaths({ steps, files: redirected }: ScriptAnalysis, { userHome }: 
     ),
   ].filter(({ file }) => file);
   const paths = named.slice(0, MOST_NAMED).map(({ cwd, file }) => path.resolve(cwd, expandHome(file, userHome)));
-  return [...new Set(paths)];
+  const programs = steps.slice(0, MOST_NAMED).flatMap(({ argv }) => findProgram(argv[0]?.value ?? '', env) ?? []);
+  return [...new Set([...paths, ...programs])];
 }
 
 interface Setting {
   files: FilePolicy;
+  env: Environment;
   sandbox: ReadOnlySandbox;
   /** False under --sandbox, which is asked for to have no network. */
   auditsHaveNetwork: boolean;
@@ -82,6 +86,6 @@ export function termsFor(analysis: ScriptAnalysis, rule: string, setting: Settin
     isAudit,
     advice: hasAudit && !isAudit ? AUDIT_ALONE : undefined,
     findHidden: () =>
-      namedPaths(analysis, files).find((file) => statOf(file) && sandbox.hides(placeOf('/', file).real)),
+      namedPaths(analysis, setting).find((file) => statOf(file) && sandbox.hides(placeOf('/', file).real)),
   };
 }
