@@ -5,7 +5,13 @@ import type { Settings } from '../settings/settings.ts';
 import type { SandboxLayout } from './sandbox-layout.ts';
 
 /** With no --die-with-parent, `server &` outlives its shell. The run's own sweep ends it. */
-export const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--cap-drop', 'ALL'];
+const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--cap-drop', 'ALL'];
+
+/** What both sandboxes start from. Root needs no capability to write the kernel's settings, so they are made read-only. */
+export function basicArguments(temporary: string): string[] {
+  const kernel = ['--proc', '/proc', '--ro-bind', '/proc/sys', '/proc/sys', '--dev', '/dev'];
+  return [...ISOLATION, ...kernel, '--bind', temporary, '/tmp'];
+}
 
 export function bubblewrapArguments({ areas, temporary, userHome, accessTo }: SandboxLayout): string[] {
   const mounts = areas.flatMap(([file, access]) => {
@@ -14,8 +20,7 @@ export function bubblewrapArguments({ areas, temporary, userHome, accessTo }: Sa
   });
   // Programs expect a home that they can write. This one is empty, and ends with the command.
   const home = userHome !== '/' && accessTo(userHome) === 'hidden' ? ['--tmpfs', userHome] : [];
-  const basics = ['--proc', '/proc', '--dev', '/dev', '--bind', temporary, '/tmp', ...home];
-  return [...ISOLATION, ...basics, ...mounts, '--remount-ro', '/'];
+  return [...basicArguments(temporary), ...home, ...mounts, '--remount-ro', '/'];
 }
 
 export interface PrivateNetwork {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin, realPath, statOf } from '../disk/real-path.ts';
 import type { SandboxLayout } from './sandbox-layout.ts';
-import { ISOLATION } from './sandbox-linux.ts';
+import { basicArguments } from './sandbox-linux.ts';
 
 export interface Mounts {
   layout: SandboxLayout;
@@ -42,7 +42,7 @@ export function readOnlyArguments({ layout, emptied, files, auditHome, everyPlac
   ];
   const sealed = empty.filter((folder) => !auditHome || folder !== userHome);
   return [
-    ...[...ISOLATION, '--proc', '/proc', '--dev', '/dev', '--bind', temporary, '/tmp'],
+    ...basicArguments(temporary),
     ...mounts.sort(([a], [b]) => a.length - b.length).flatMap(([place, words]) => [...words, place]),
     ...[...sealed, '/'].flatMap((folder) => ['--remount-ro', folder]),
   ];

@@ -73,7 +73,10 @@ export function findMirrors(settings: Settings, mask: Mask): Mirrors {
   const files = new Map<string, string>();
   const proxyEnv: Environment = {};
   for (const file of configurationFiles(settings)) {
-    const text = readSmallFile(file)?.toString();
+    const text = readSmallFile(file)
+      ?.toString()
+      .replace(/^\ufeff/, '')
+      .replace(/\r\n?/g, '\n');
     if (text === undefined) continue;
     for (const [, scheme, url] of text.matchAll(PROXY_SETTING)) {
       proxyEnv[/https/i.test(scheme ?? '') ? 'HTTPS_PROXY' : 'HTTP_PROXY'] ??= url?.includes(':') ? url : undefined;

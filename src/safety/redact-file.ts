@@ -9,17 +9,18 @@ import { isSecretName } from './secret-names.ts';
 
 const SETTING = /^(\s*(?:export\s+|[#;]\s*)?)("[^"]*"|[^\s="]+?)(\s*=|:\s|\s)\s*\S/;
 const CREDENTIAL_KEY = /(token|passw(or)?d|secret|_auth|authident|extraheader|[:_]key|^key)"?$/i;
+const INLINE_CREDENTIAL = /((?:token|password|authident)["']?\s*[=:]\s*)("[^"]*"|'[^']*'|[^\s,}]+)/gi;
 /** Tools must still be able to read these, so only their credentials are taken out. */
 const TOOL_SETTINGS = /^\.(npmrc|yarnrc(\.yml)?)$/;
 const DEEPEST_SUBMODULE = 8;
 
 export const withoutUrlCredentials = (text: string): string => text.replace(/(:\/\/)(?!git@)[^\s/"']*@/g, '$1');
 
-function redactSetting(line: string): string[] {
+function redactSetting(line: string): string {
   const [, indent = '', key = '', sign = ''] = SETTING.exec(line) ?? [];
-  if (!CREDENTIAL_KEY.test(key)) return [withoutUrlCredentials(line)];
+  if (!CREDENTIAL_KEY.test(key)) return withoutUrlCredentials(line).replace(INLINE_CREDENTIAL, '$1""');
   // A made-up token would be sent and rejected. In YAML the key stays, since its parent must not be left empty.
-  return sign.startsWith(':') ? [`${indent}${key}: ""`] : [];
+  return sign.startsWith(':') ? `${indent}${key}: ""` : '';
 }
 
 function redactVariable(line: string): string {
@@ -30,10 +31,12 @@ function redactVariable(line: string): string {
 /** The text without its credentials. A file that is nothing but credentials becomes one mask. */
 export function redactFile(file: string, text: string, mask: Mask): string {
   const name = path.basename(file);
-  if (isEnvFile(file)) return mask.hide(text).split('\n').map(redactVariable).join('\n');
-  const isGits = /(^|\/)\.git\//.test(file) && name !== 'credentials';
+  // Such as UTF-16, in which no line would be recognised.
+  if (text.includes('\0')) return `${MASK}\n`;
+  if (isEnvFile(file)) return mask.hide(text).replace(/.+/g, redactVariable);
+  const isGits = (/\.git\/|gitconfig$/.test(file) && name !== 'credentials') || /^\[core\]/m.test(text);
   if (isGits || TOOL_SETTINGS.test(name)) {
-    return mask.hide(text.split('\n').flatMap(redactSetting).join('\n'));
+    return mask.hide(text.replace(/.+/g, redactSetting));
   }
   const isPublic =
     /^(ssh|ecdsa)-\S+ .*\s*$/.test(text) || (/-----BEGIN /.test(text) && !/PRIVATE|static key/.test(text));

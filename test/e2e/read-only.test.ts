@@ -142,6 +142,14 @@ test.concurrent('a virtual environment on PATH finds its Python, and a hidden pr
   expect(rules(run)).toEqual(['Bash(grype:*)']);
 });
 
+test.concurrent.for([[[]], [['--sandbox', '--mode', 'auto']]])(
+  "not even root may write the kernel's settings, with %j",
+  async ([args], { place }) => {
+    const run = await runAll(place, ["find /proc/sys/kernel -type f -writable | awk 'END { print NR }'"], { args });
+    expect(texts(run)).toEqual(['0']);
+  },
+);
+
 test.concurrent('denials hold in it, and a missing scanner is named with its cure', async ({ place }) => {
   const commands = ['echo a | xargs awk 1', 'grype dir:.'];
   const run = await runAll(place, commands, { args: ['--disallowedTools', 'Bash(awk:*)'] });
