@@ -20,15 +20,14 @@ interface FinishedJob {
   git: Git;
   /** The top of its copy. */
   root: string;
-  /** Its folder of results, with its transcript. */
-  from: string;
+  workspace: string;
   /** When its setup was over, by the file system's clock. */
   startedAt: number;
   isHurried: boolean;
 }
 
 /** What Write and Edit made comes first, and then what is nearest the top, as a report is and build output is not. */
-async function findIgnoredWork({ git, root, from, startedAt, isHurried }: FinishedJob): Promise<string[]> {
+async function findIgnoredWork({ git, root, workspace, startedAt, isHurried }: FinishedJob): Promise<string[]> {
   const signal = AbortSignal.timeout(isHurried ? PATIENCE_MS.hurried : PATIENCE_MS.usual);
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const listing = await git(args, { cwd: root, signal }).catch((error) => {
@@ -39,7 +38,8 @@ async function findIgnoredWork({ git, root, from, startedAt, isHurried }: Finish
   if (entries.length === 0) return [];
   const ignored = new Set(entries);
   const written = new Set<string>();
-  for (const event of readTranscript(from)) if (event.type === 'tool_result' && event.wrote) written.add(event.wrote);
+  for (const event of readTranscript(workspace))
+    if (event.type === 'tool_result' && event.wrote) written.add(event.wrote);
   const places = entries.filter((entry) => !isToolCache(entry));
   const found = await listFiles(places, signal, { keeps: (file) => !isToolCache(file), skips: isToolCache }).catch(
     (error) => (error instanceof TooManyFiles || signal.aborted ? places : Promise.reject(error)),

@@ -131,7 +131,10 @@ export async function readJobFile(file: string, warn: Warn = () => {}): Promise<
   try {
     return readTemplates(new YamlSource(file, text, warn));
   } catch (error) {
-    if (error instanceof UsageError) throw error;
+    // Text that was copied from a web page looks right, so the error alone would be a riddle.
+    const line = text.split('\n').findIndex((each) => /^[ -]*([\w-]+:)?\u00a0/.test(each)) + 1;
+    const hint = line ? ` Line ${line} has a no-break space, where YAML needs a plain one.` : '';
+    if (error instanceof UsageError) throw new UsageError(error.message + hint);
     // The library throws on aliases that multiply or refer to themselves, and on nesting without end.
     throw new UsageError(`Cannot read the job file ${file}: ${messageOf(error).split('\n')[0]}.`);
   }

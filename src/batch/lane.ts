@@ -15,6 +15,7 @@ import { readStoredRun } from '../reports/stored/stored-run.ts';
 import { rewriteReports } from '../reports/write-reports.ts';
 import { findSecrets } from '../safety/secrets.ts';
 import { type Environment, loadSettings, type RawOptions, type Settings } from '../settings/settings.ts';
+import { describeFileError } from '../settings/user-files.ts';
 import type { Mask } from '../text/mask.ts';
 import { IGNORED_FOLDER, JOB_FILES, writeJobRecord } from '../workspace/batch-folder.ts';
 import { firstUnused, TRANSCRIPT_FILE } from '../workspace/workspace.ts';
@@ -130,14 +131,17 @@ export class Lane {
     const patch = path.join(from, JOB_FILES.patch);
     if (!fs.existsSync(patch)) {
       const kept = firstUnused((number) => path.join(workspace, `copy-${number}`));
-      await this.#copy?.moveTo(kept);
-      return warn(`It has no patch, so its copy of the tree is kept in ${kept}`);
+      // The job is red already, and its own ending says more than a failure here would.
+      return this.#copy?.moveTo(kept).then(
+        () => warn(`It has no patch, so its copy of the tree is kept in ${kept}`),
+        (error) => warn(`It has no patch, and its copy of the tree could not be kept: ${describeFileError(error)}.`),
+      );
     }
     if (settings.patch) {
       makeWayFor('patch', settings.patch, warn);
       await replaceWithCopy(patch, destination(settings.patch));
     }
-    const job = { git, root: copy, from, startedAt, isHurried: signal.aborted };
+    const job = { git, root: copy, workspace, startedAt, isHurried: signal.aborted };
     const findMask = async (): Promise<Mask> => withSecretHashes(workspace, (await findSecrets(settings)).mask);
     const warning = await exportIgnoredFiles(job, path.join(from, IGNORED_FOLDER), findMask);
     if (warning) warn(warning);

@@ -23,7 +23,7 @@ interface Selection {
 interface Tree {
   list: ListFolder;
   /**
-   * The files to copy, as byte strings from the root, less `outputs`, and an ID that is the same for the same files on the same commit.
+   * The files to copy, as byte strings from the root, less `outputs`, and an ID of those files and the commit.
    * The job file has no part in the ID, or to mend one job would make all the others run again.
    */
   without(outputs: Set<string>, jobFile: string): Selection;

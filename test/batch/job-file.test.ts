@@ -103,3 +103,9 @@ test('a # that cuts a text short is never passed over in silence', async () => {
   expect(await read('Fix C#  # a note')).toEqual(['Fix C#', 0]);
   expect(await read('"Fix issue #12" #note')).toEqual(['Fix issue #12', 0]);
 });
+
+test('a no-break space is named as the cause', async () => {
+  await expect(jobsOf('defaults:\n  mode:\u00a0auto\njobs: [{ name: a, prompt: A }]')).rejects.toThrow(
+    'Line 2 has a no-break',
+  );
+});

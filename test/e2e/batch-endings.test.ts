@@ -31,7 +31,9 @@ async function cutShort(place, signal) {
 describe.concurrent('a batch that is cut short', () => {
   test('passes a signal on, and all its jobs are reported', async ({ place }) => {
     const { code, sleep } = await cutShort(place, 'SIGINT');
-    expect([code, sleep.count(), copiesLeft(place)]).toEqual([130, 0, []]);
+    expect([code, sleep.count()]).toEqual([130, 0]);
+    // On a busy machine the batch leaves the rest of the copies to its watchdog.
+    await until(() => copiesLeft(place).length === 0);
     expect(statusesOf(resultOf(place, 'out'))).toEqual(CUT_SHORT);
     expect(resultOf(place, 'out/busy').exit_code).toBe(130);
     expect(place.read('../out/busy/changes.patch')).toContain('b/half');
