@@ -85,7 +85,8 @@ export function confidentialParts([name, raw]: Field, depth = 0): string[] {
     ...(isSecret && decoded ? (/^[^\s:{]+:(\S+)$/.exec(decoded)?.slice(1) ?? []) : []),
     ...inFields(assigned),
     ...inUrls(value),
-    ...shapedParts(value),
+    // A bare token counts by its name already, so a plain run loads no rules for its model key.
+    ...(isSecret && /^[\w-]+$/.test(value) ? [] : shapedParts(value)),
   ];
 }
 
