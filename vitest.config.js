@@ -13,6 +13,8 @@ export default defineConfig({
       { extends: true, test: { name: 'product', include: ['test/**/*.test.ts'], exclude: [INSTALL] } },
       // Apart, since it needs the package registry.
       { extends: true, test: { name: 'install', include: [INSTALL], testTimeout: 180_000, hookTimeout: 180_000 } },
+      // Apart, since they need gitea and act.
+      { extends: true, test: { name: 'real', include: ['test/real/*.check.ts'], testTimeout: 900_000 } },
     ],
   },
 });

@@ -65,7 +65,7 @@ jobs:
         with:
           persist-credentials: false
       - id: agent
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] the checkout is what is tested
         continue-on-error: true
         with:
           prompt: say hello

@@ -30,7 +30,7 @@ jobs:
         with:
           persist-credentials: false
       - name: Install BoldCreate
-        run: |
+        run: | # zizmor: ignore[adhoc-packages] your own tarball
           npm install --global --prefix "$RUNNER_TEMP/boldcreate" "${PACKAGE:?Set the variable BOLDCREATE_PACKAGE}"
           echo "$RUNNER_TEMP/boldcreate/bin" >> "$GITHUB_PATH"
       - name: Run this shard's jobs
@@ -54,7 +54,7 @@ jobs:
     timeout-minutes: 10
     steps:
       - name: Install BoldCreate
-        run: |
+        run: | # zizmor: ignore[adhoc-packages] your own tarball
           npm install --global --prefix "$RUNNER_TEMP/boldcreate" "${PACKAGE:?Set the variable BOLDCREATE_PACKAGE}"
           echo "$RUNNER_TEMP/boldcreate/bin" >> "$GITHUB_PATH"
       # Shards can share a folder, since each has a manifest and job folders of its own.

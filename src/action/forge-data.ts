@@ -53,9 +53,9 @@ async function reviewedRange(checkout: Checkout, { base, head }: Ends): Promise<
   const [onto, merged] =
     (await checkout.git(['cat-file', 'commit', 'HEAD']))?.split('\n\n', 1)[0]?.match(/(?<=^parent )\w+$/gm) ?? [];
   // GitHub's merge commit may be on a newer base than the event names.
-  const ends = onto && merged === head && own !== base ? { base: onto, head: own } : { base, head };
-  await connect(checkout, ends);
-  return [`--base=${ends.base}`, ...(ends.head === own ? [] : [`--head=${head}`])];
+  if (onto && merged === head && own !== base && (await checkout.obtain(onto))) return [`--base=${onto}`];
+  await connect(checkout, { base, head });
+  return [`--base=${base}`, ...(head === own ? [] : [`--head=${head}`])];
 }
 
 /** A comment's event checks out the default branch. A fork's code is never checked out in its place. */

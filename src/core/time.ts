@@ -39,3 +39,14 @@ export function waitFor(work: Promise<unknown>, ms: number, signal?: AbortSignal
 
 /** The most time that a run's last checks and its patch are ever given. */
 export const LONGEST_SAVING_MS = 10 * 60_000;
+
+/** Runs `work` with a signal that also aborts after `ms`. A bare `AbortSignal.timeout` may be collected before it fires. */
+export async function withTimeLimit<Result>(
+  ms: number,
+  signal: AbortSignal,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const limit = new AbortController();
+  const cancel = startTimer(ms, () => limit.abort(new Error(`it took more than ${ms / 1000} s`)));
+  return work(AbortSignal.any([signal, limit.signal])).finally(cancel);
+}

@@ -1,7 +1,7 @@
 // Requests to a forge, with paging, rate limits and retries.
 import undici from 'undici';
 import { messageOf } from '../core/errors.ts';
-import { waitFor } from '../core/time.ts';
+import { waitFor, withTimeLimit } from '../core/time.ts';
 import { oneLine, tail } from '../text/cut.ts';
 
 const REQUEST_MS = 60_000;
@@ -94,15 +94,8 @@ export function createApi({ name, url: root, headers: own, rightsHint, pageSize,
     keep?: number,
   ): Promise<Reply> {
     const headers = { 'user-agent': 'boldcreate', 'content-type': 'application/json', ...credentials };
-    const inTime = AbortSignal.any([signal, AbortSignal.timeout(REQUEST_MS)]);
-    try {
-      const response = await undici.request(url, {
-        method,
-        headers,
-        body: JSON.stringify(body),
-        dispatcher,
-        signal: inTime,
-      });
+    const exchange = async (signal: AbortSignal): Promise<Reply> => {
+      const response = await undici.request(url, { method, headers, body: JSON.stringify(body), dispatcher, signal });
       let text = '';
       for await (const chunk of response.body.setEncoding('utf8')) {
         text += chunk;
@@ -110,10 +103,11 @@ export function createApi({ name, url: root, headers: own, rightsHint, pageSize,
         if (text.length > LONGEST_REPLY) return { status: 413, headers: {}, text: 'more than 64 MB' };
       }
       return { status: response.statusCode, headers: response.headers, text: keep ? tail(text, keep) : text };
-    } catch (error) {
+    };
+    return withTimeLimit(REQUEST_MS, signal, exchange).catch((error) => {
       signal.throwIfAborted();
       return { status: 0, headers: {}, text: messageOf(error) };
-    }
+    });
   }
 
   function failure(what: string, reply: Reply): ForgeError {

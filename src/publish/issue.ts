@@ -1,7 +1,7 @@
 import { hasFinished, isUnresolved, outcome } from '../core/outcome.ts';
 import type { Run } from '../core/run.ts';
 import type { Text } from '../forges/forge.ts';
-import { answerSection, findingsSection, fitted, heading } from '../reports/summary.ts';
+import { answerSection, text as escapeLine, findingsSection, fitted } from '../reports/summary.ts';
 import { plural } from '../text/units.ts';
 import { type Delivery, digest, jobId, Undelivered } from './delivery.ts';
 import type { FinishedRun } from './finished-run.ts';
@@ -12,7 +12,7 @@ function describe(run: Run, count: number, delivery: Delivery): Text {
   const { event, choices } = delivery;
   const name = [event.workflow ?? event.job, choices.key].filter(Boolean).join(', ') || 'BoldCreate';
   const sections = (room: number): string =>
-    paragraphs(heading(outcome(run)), findingsSection(run, room), answerSection(run, room));
+    paragraphs(findingsSection(run, room), answerSection(run, room), `<p>${escapeLine(outcome(run).reason)}</p>`);
   return {
     title: `${plainTitle(name)}: ${count > 0 ? plural(count, 'finding') : 'no findings left'}`,
     body: paragraphs(fitted(BODY_BYTES, sections), footer(delivery)),

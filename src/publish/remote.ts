@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Run } from '../core/run.ts';
+import { withTimeLimit } from '../core/time.ts';
 import { credentialsFor } from '../git/credentials.ts';
 import { createGit, fromByteString, GitError, splitRecords, toByteString } from '../git/git.ts';
 import { Containment } from '../processes/containment.ts';
@@ -116,12 +117,7 @@ export async function withRemote(delivery: Delivery, work: (remote: RemoteReposi
     ...{ GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL, GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL },
   };
   const run: RunGit = (args, input) =>
-    git(args, {
-      cwd,
-      env: variables,
-      input,
-      signal: AbortSignal.any([delivery.signal, AbortSignal.timeout(LONGEST_GIT_MS)]),
-    });
+    withTimeLimit(LONGEST_GIT_MS, delivery.signal, (signal) => git(args, { cwd, env: variables, input, signal }));
   try {
     await run(['init', '--quiet', '--bare', '--template=']);
     await work(openRepository(run, delivery));

@@ -81,7 +81,7 @@ function opening({ run, pull }: Reviewing, newCount: number): string {
 }
 
 async function post(job: Reviewing, top: string, comments: InlineComment[], entries: Entry[]): Promise<void> {
-  const lead = entries.length > 0 && `<p>Outside the diff, or beyond the first ${MOST_INLINE}:</p>`;
+  const lead = entries.length > 0 && '<p>Not shown inline:</p>';
   const markers = entries.map((entry) => entry.marker).join('') || marker(reviewId(job));
   const body = markers + paragraphs(top, lead, ...entries.map((entry) => entry.text), footer(job));
   const shown = paragraphs(body, ...comments.map(({ path, line, body }) => `On ${path}:${line}\n${body}`));

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { waitFor } from '../core/time.ts';
 import { findRepository } from '../disk/checkout.ts';
+import { credentialsFor } from '../git/credentials.ts';
 import { fromByteString, type Git, GitError, type GitOptions } from '../git/git.ts';
 import type { Environment } from '../settings/settings.ts';
 
@@ -27,11 +28,7 @@ interface HistorySetup {
 function tokenSettings({ GITHUB_TOKEN, GH_TOKEN, GITHUB_SERVER_URL }: Environment): Environment | undefined {
   const token = GITHUB_TOKEN || GH_TOKEN;
   if (!token || !GITHUB_SERVER_URL) return undefined;
-  const key = `http.${GITHUB_SERVER_URL}/.extraheader`;
-  const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
-  // The empty value drops any header that is stored.
-  const values = { GIT_CONFIG_VALUE_0: '', GIT_CONFIG_VALUE_1: header };
-  return { GIT_CONFIG_COUNT: '2', GIT_CONFIG_KEY_0: key, GIT_CONFIG_KEY_1: key, ...values };
+  return credentialsFor({ url: `${GITHUB_SERVER_URL}/`, user: 'x-access-token', token });
 }
 
 export class History {

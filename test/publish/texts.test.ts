@@ -103,6 +103,6 @@ test("no model's text can mention, link, hide a marker, leave a suggestion's fen
     expect(readMarkers(inline[0].body, inline[0].body.slice(16, 32))).toMatchObject([{ fingerprint: '1' }]);
     expect(plainTitle(other)).not.toMatch(/@\w|[#!]\d|gh-\d|:\/\/|www\.|\[skip|<!--|\n|^\//i);
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150) });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
   expect(applicable).toBeGreaterThan(10);
 });
