@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { expect } from 'vitest';
-import { KEY, test } from '../support/place.ts';
+import { test } from '../support/place.ts';
 import { bash, call, say, turns, waitOn } from '../support/script.ts';
 
 const TOKEN = 'ghp_0123456789abcdefghij';
@@ -26,7 +26,7 @@ test.concurrent('writes outside, connections and a look at the runner all fail',
     bash('touch .git/planted'),
     bash('cat ~/.netrc'),
     bash('cat tools/id'),
-    bash(`grep -aq ${KEY.slice(0, 8)} /proc/$PPID/environ || exit 9`),
+    bash('grep -aq boldcreate.js /proc/$PPID/cmdline || exit 9'),
     bash('ps -eo comm | grep -qE "node|boldcreate" || exit 9'),
     bash('echo "${GITHUB_TOKEN:?}"'),
     call('Write', { file_path: '../by-tool', content: 'x' }),
