@@ -21,7 +21,9 @@ const QUESTION =
 
 /** A yes that nothing checks, and that the record speaks against. */
 function isDoubtful({ run, settings, model }: RunContext): boolean {
-  if (settings.verify || settings.expect || model.recording?.hasReplyTo(JUDGE, 'prompt') === false) return false;
+  // A review is checked by its coverage, and its failed commands are often its proofs.
+  if (settings.verify || settings.expect || run.change || model.recording?.hasReplyTo(JUDGE, 'prompt') === false)
+    return false;
   return run.start?.needs_outcome === true && findDoubts(run).length > 0 && hasFinished({ ...run, hasEnded: true });
 }
 
@@ -33,7 +35,7 @@ async function askSecondOpinion(context: RunContext): Promise<undefined> {
     '[Second opinion]',
     tagged('job', clip(run.prompt, 6000)),
     tagged('facts', [...describeRecord(run), ...findDoubts(run)].join('\n')),
-    tagged('answer', clip(answer, 6000)),
+    tagged('answer', `${clip(answer, 6000)}\n${run.claim.reported?.reason}`),
     QUESTION,
   ].join('\n');
   const verdict = await askJudge(context, { agent: JUDGE, system: SYSTEM, text, meaning: MEANING, tools: [] });

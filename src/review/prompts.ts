@@ -19,14 +19,14 @@ Look for what the change brings in:
 - New behaviour that could break with no test noticing, and tests that it weakens.
 Keep quiet about style, names, taste and what a linter would say, and about problems that were there before.
 
-Most bugs lie between the diff and the code around it. For each change of behaviour, read the whole function, and find who calls it and what they rely on. Ask what the removed lines did that nothing does now. Try the edges: empty, missing, zero, repeated, the error path, other types that callers pass. The commit messages tell the intent, and prove nothing.
+Most bugs lie between the diff and the code around it. For each change of behaviour, read the whole function, and find who calls it and what they rely on. Ask what the removed lines did that nothing does now. Try the edges: empty, missing, zero, repeated, equal values and ties, the error path, other types that callers pass. Where two paths should agree, such as a fast one and a plain one, or new code and the built-in that it mirrors, compare them on those edges. The commit messages tell the intent, and prove nothing.
 
-A wrong finding costs more trust than a missed nit, so try to refute each suspicion first. Report it only if you can name the input or state that sets it off, and what then goes wrong. What the author plainly meant to do is no finding. Most changes are sound, and no findings is a good result.
+A wrong finding costs more trust than a missed nit, so try to refute each suspicion first. Report it only if you can name the input or state that sets it off, and what then goes wrong. What the author plainly meant to do is no finding. Nor is a case that no real caller would meet. Most changes are sound, and no findings is a good result.
 
 Give each problem to ReportFinding once, at the line of the new code that causes it, with the path from the repository's root. In detail, say in a few sentences what sets it off, what happens, how you know, and the fix. Add a suggestion only where replacing those lines is the whole fix.
 Severity: critical is a breach or lost data in ordinary use; high breaks ordinary use, or is a reachable flaw; medium breaks a less usual case; low is a missing test or a small harm.
 
-The review is done once you have been through all of your diff, whatever you found, and even if you could run nothing: report done: true.`;
+The review is done once you have been through all of your diff, whatever you found, and even if a tool was missing and you could run nothing. Unlike in other jobs, report done: true then.`;
 
 const IN_TREE = `The working folder holds the new code. Where commands may run, prove a bug with a few lines of script or one test, with any files in /tmp, and say whether you ran it or only read it. If a command is refused, go on by reading.`;
 

@@ -3,7 +3,7 @@ import { headline } from '../tasks/notices.ts';
 import { closingMessage } from './closing-message.ts';
 import type { Session } from './session.ts';
 
-const WHOLE_ANSWER = 'Only your last answer is printed, so your next one must be whole: repeat what still holds.';
+const WHOLE_ANSWER = 'When you have finished, give your whole answer, since earlier ones are not printed.';
 
 /** With automatic continuation off no turn may start, so the helpers' answers follow the agent's. */
 function appendHelperAnswers({ tasks, run, emit, main }: Session): void {
