@@ -43,9 +43,12 @@ export const FINDING = v.object({
   fingerprint: v.pipe(v.string(), v.maxLength(200)),
 });
 
-/** Checks the findings, and masks what is posted in any form but the one that it has here. */
+/** Checks what is posted without escapes, and masks what is posted in a form that no later mask would know. */
 export function vetted({ run, source }: FinishedRun): FinishedRun {
   const hide = (_: string, value: unknown): unknown => (typeof value === 'string' ? source.mask.hide(value) : value);
+  if (!Object.values(run.usage).every(Number.isFinite)) {
+    throw new UsageError('The run is damaged: a count of tokens in it is not a number.');
+  }
   const findings = [...run.findings.values()].map((each): [string, Finding] => {
     const parsed = v.safeParse(FINDING, JSON.parse(JSON.stringify(each), hide));
     if (parsed.success) return [parsed.output.fingerprint, parsed.output];

@@ -46,7 +46,7 @@ export const code = (raw: string, count = 200): string => `<code>${inert(label(r
  * with `/`, which is a command to GitLab. GitLab also finds "closes #1" in the text as it is written.
  */
 export function htmlBlock(markup: Markup): string {
-  return markup.text.replace(/\n(?=[^\S\n]*(?:\n|::|\/|```|>>>))|\[|#(?=\d)|:(?=\/\/)/g, entity);
+  return markup.text.replace(/\n(?=[^\S\n]*(?:\n|::|\/|```|>>>))|[[\u2028\u2029]|#(?=\d)|:(?=\/\/)/g, entity);
 }
 
 export function heading({ status, reason }: Ending): string {

@@ -3,12 +3,14 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { parseFragment } from 'parse5';
 import { expect, test } from 'vitest';
+import { foldRun } from '../../src/core/run.ts';
 import { deliverComment } from '../../src/publish/comment.ts';
+import { vetted } from '../../src/publish/finished-run.ts';
 import { deliverIssue } from '../../src/publish/issue.ts';
 import { readMarkers, withoutMarkers } from '../../src/publish/markers.ts';
 import { deliverReview } from '../../src/publish/review.ts';
 import { asFixed, plainTitle } from '../../src/publish/texts.ts';
-import { anyText, check, ended, noSource, runOf, started, task } from '../reports/runs.ts';
+import { anyText, check, ended, noSource, runOf, stamped, started, task } from '../reports/runs.ts';
 import { found } from './setup.ts';
 
 // biome-ignore format: grouped by what they attempt
@@ -105,4 +107,30 @@ test("no model's text can mention, link, hide a marker, leave a suggestion's fen
   });
   await fc.assert(property, { seed: 1, numRuns: 150 });
   expect(applicable).toBeGreaterThan(10);
+});
+
+test('nor can any field of a forged transcript', async () => {
+  const files = [{ file: 'a.js', status: 'added', added: 1, removed: 0, left_out: 'binary' }];
+  const events = stamped([
+    started({ fail_on: 'low' }),
+    task(1, 'ls', { end: { state: 'failed', exit_code: 1 } }),
+    found('A', { file: 'a.js', line: 1 }),
+    check('B', false, 'why'),
+    { type: 'change_found', change: { base_name: 'main', base: 'a', head: 'b', in_tree: true, files } },
+    { type: 'fault', status: 'failed', reason: 'C' },
+    ended,
+  ]);
+  const whole = JSON.stringify(events);
+  let posted = 0;
+  for (const { index, 0: value } of whole.matchAll(/(?<=":)(\d[\d.]*|true|false|"[^"]*")/g)) {
+    const forged =
+      whole.slice(0, index) + JSON.stringify(' @octo [a](//b) \n\n/merge') + whole.slice(index + value.length);
+    // To refuse the run is as good.
+    const sent = await Promise.resolve(forged)
+      .then((text) => postAll(vetted({ run: foldRun(JSON.parse(text)), source: noSource }).run))
+      .catch(() => ({ bodies: [] }));
+    for (const body of sent.bodies) expectInert(body);
+    posted += sent.bodies.length;
+  }
+  expect(posted).toBeGreaterThan(100);
 });
