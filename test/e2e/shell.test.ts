@@ -201,6 +201,6 @@ describe.concurrent('loose ends', () => {
     );
     expect(run.ends(0).stdout).toBe('it failed\n');
     expect(countOf(run.told, '42-broken')).toBe(1);
-    expect(run.told).toContain('must be whole');
+    expect(run.told).toContain('give your whole answer');
   });
 });
