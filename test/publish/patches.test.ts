@@ -16,7 +16,7 @@ const test = placeTest.extend({
   },
 });
 
-describe.concurrent('publish', () => {
+describe('publish', () => {
   test('a pull request is opened, updated, and not reopened with the same patch', async ({ place, hub, expect }) => {
     const first = storeRun(place, [], {
       edit: 'printf "\\0\\377" > é.bin; echo x > run; chmod +x run',
