@@ -223,8 +223,9 @@ test.skipIf(process.getuid?.() !== 0)('a full disk ends the run with a valid res
 });
 
 test('an error that cannot even be reported is not exit 0', async ({ place }) => {
-  // The key has a token's shape, so masking anything needs the rules that this copy lacks.
-  const via = `cp -r "\${1%/*}"/../{bin,dist,package.json} .. && rm ../dist/token-rules.cjs && ../bin/boldcreate.js -p hi`;
+  // The wrong value has a token's shape, so masking the message needs the rules that this copy lacks.
+  const token = ['ghp', 'x7Kq'.repeat(9)].join('_');
+  const via = `cp -r "\${1%/*}"/../{bin,dist,package.json} .. && rm ../dist/token-rules.cjs && ../bin/boldcreate.js -p hi --timeout ${token}`;
   const run = await place.run(() => report(true), { via });
   expect([run.code, run.stderr]).toEqual([70, expect.stringContaining('Internal error')]);
 });

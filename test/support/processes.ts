@@ -1,12 +1,14 @@
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
-import { setTimeout as pause } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
 
 /** Polls until `condition` gives something truthy, and returns that. */
 export async function until(condition, limitMs = 20_000) {
   for (const end = Date.now() + limitMs; Date.now() < end; await pause(20)) {
     const value = await condition();
     if (value) return value;
+    // Slow conditions that are polled side by side keep a timer due at all times, which would starve the model's server.
+    await nextTurn();
   }
   throw new Error(`never came true: ${condition}`);
 }
