@@ -60,6 +60,7 @@ async function timeRun({ openChecks, createGit, Containment }) {
     emit: (event) => events.push(event),
     run,
     settings,
+    model: {},
     workspace,
     git: createGit(env, containment.spawnOwn),
     mask,

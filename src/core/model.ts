@@ -27,6 +27,7 @@ export interface Model {
   /** Only a replay has this, so that the run asks nothing that its recording lacks. */
   readonly recording?: {
     needsOutcome: boolean;
+    hasFindings: boolean;
     hasReplyTo(agent: AgentId, cause: 'prompt' | 'closing'): boolean;
   };
   /** Retries passing faults itself. Rejects with a `ModelError`, or with the signal's reason. */

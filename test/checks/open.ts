@@ -41,7 +41,14 @@ export async function open(place, flags) {
     git: gitIn(place),
   };
   const tasks = new TaskTable({ emit, run, lastNumber: 0 });
-  const checks = await openChecks({ ...deps, settings, tasks, mayRead: () => true, beforeChange: async () => {} });
+  const checks = await openChecks({
+    ...deps,
+    model: {},
+    settings,
+    tasks,
+    mayRead: () => true,
+    beforeChange: async () => {},
+  });
   /** One turn, in which the last of the tools is called. */
   const output = async (input) => {
     run.turns++;

@@ -42,17 +42,30 @@ test('task IDs and paths follow the new run, and it is an error when the replies
   expect(JSON.stringify(replies)).toContain(`${again.workspace}/tasks/task-1.log`);
 });
 
-test('the audit example needs no key and no approval, and passes when npm fails', async ({ place }) => {
-  place.write('../bin/npm', '#!/bin/sh\necho "npm $1 is offline"\nexit 1\n');
-  fs.chmodSync(place.at('../bin/npm'), 0o755);
-  const run = await place.run(say, {
-    mode: null,
-    env: { ...NO_KEY, PATH: `${place.root}/bin:${process.env.PATH}` },
-    args: ['--replay', path.join(import.meta.dirname, '../../examples/replay/audit'), '--junit', 'junit.xml'],
-  });
-  expect(run.ends(0).stdout).toContain('this is not an audit result');
-  for (const command of ['ls', 'audit', 'outdated'])
-    expect(place.read('junit.xml')).toContain(`npm ${command} is offline`);
+const EXAMPLES = path.join(import.meta.dirname, '../../examples');
+
+test.for(['sandbox', 'refuse'])(
+  'the recorded audit is true of the sample, with --unlisted %s',
+  async (unlisted, { place }) => {
+    fs.cpSync(`${EXAMPLES}/shop`, place.at('examples/shop'), { recursive: true });
+    const args = ['--replay', `${EXAMPLES}/replay/audit`, '--unlisted', unlisted];
+    const run = (await place.run(say, { mode: null, env: NO_KEY, args })).ends(0);
+    expect(run.events().filter(({ is_error }) => is_error)).toEqual([]);
+    expect(run.result().tasks.filter(({ kind }) => kind === 'helper')).toMatchObject([{ state: 'done' }]);
+    expect(run.result().findings.map(({ file }) => file)).toEqual(
+      Array(4).fill(expect.stringMatching(/^examples\/shop\//)),
+    );
+    const pollute = `require('./examples/shop/src/order.js').readOrder('{\\"__proto__\\":{\\"admin\\":true}}'); ({}).admin`;
+    expect(place.sh(`node -p "${pollute}"`)).toBe('true\n');
+  },
+);
+
+test('the recorded fix makes a red test green', async ({ place }) => {
+  fs.cpSync(`${EXAMPLES}/shop`, place.cwd, { recursive: true });
+  expect(() => place.sh('node test/cart.js')).toThrow('AssertionError');
+  const args = ['--replay', `${EXAMPLES}/replay/fix`, '--verify', 'npm test', '--protect', 'test/**'];
+  const run = (await place.run(say, { env: NO_KEY, args })).ends(0);
+  expect(run.result()).toMatchObject({ assurance: 'checked', changed_files: ['src/cart.js'] });
 });
 
 test('a damaged recording is refused before anything runs', async ({ place }) => {

@@ -5,7 +5,9 @@ import { schema } from '@octokit/graphql-schema';
 import Ajv from 'ajv';
 import { buildClientSchema, graphql } from 'graphql';
 
-const file = createRequire(import.meta.url).resolve('@octokit/openapi/generated/api.github.com.json');
+const file = createRequire(new URL('contracts/', import.meta.url)).resolve(
+  '@octokit/openapi/generated/api.github.com.json',
+);
 const description = JSON.parse(fs.readFileSync(file, 'utf8'));
 const graph = buildClientSchema(schema.json.data ?? schema.json);
 const ajv = new Ajv({ strict: false, validateFormats: false });
