@@ -1,51 +1,30 @@
 // The lines of transcript.jsonl. Users store these: add fields and types freely, but change none without a migration.
+
+import type {
+  AgentStarted,
+  Compacted,
+  Message,
+  ReasoningDropped,
+  Replied,
+  ResultsCleared,
+  ToolResult,
+} from './agent-events.ts';
 import type { ChangeFound, ChangeRead } from './coverage.ts';
+import type { FindingReported, Severity } from './finding-events.ts';
 import type { HookRan } from './hook-ran.ts';
-import type { AgentId, TaskId } from './ids.ts';
-import type { Reply } from './reply.ts';
+import type { AgentId } from './ids.ts';
 import type { Ending } from './status.ts';
-import type { CallFacts, Image, ToolSpec } from './tool.ts';
+import type { TaskChanged, TaskEnded, TaskStarted } from './task-events.ts';
+
+export type * from './agent-events.ts';
+export * from './finding-events.ts';
+export type * from './task-events.ts';
 
 export const FORMAT_VERSION = 1;
 
 export type Mode = 'ask' | 'auto';
 
 export type Unlisted = { are: 'sandboxed' } | { are: 'refused'; why: string };
-
-export type TaskKind = 'command' | 'helper';
-export type LiveState = 'queued' | 'running' | 'waiting_for_approval';
-export type EndState = 'done' | 'failed' | 'stopped';
-export type TaskState = LiveState | EndState;
-export type StartedAs = 'foreground' | 'background' | 'timed_out';
-/** Who or what ended a task before its own end. */
-export type StopCause = 'agent' | 'user' | 'timeout' | 'log_limit' | 'wait_expired' | 'limit' | 'checks' | 'exit';
-
-export const SEVERITIES = ['info', 'low', 'medium', 'high', 'critical'] as const;
-export type Severity = (typeof SEVERITIES)[number];
-
-/** `open` and `accepted` ones come from a baseline. Only `new` and `open` ones count for --fail-on. */
-export const FINDING_STATES = ['new', 'open', 'accepted', 'fixed'] as const;
-export type FindingState = (typeof FINDING_STATES)[number];
-
-export interface Finding {
-  title: string;
-  severity: Severity;
-  detail: string;
-  /** From the repository's root, with forward slashes. */
-  file?: string;
-  line?: number;
-  /** The last line, where there are several. */
-  end_line?: number;
-  /** Code that replaces all of `line` to `end_line`, with no last line end. */
-  suggestion?: string;
-  /** Its lines and a few around them. `line` is the number of the first. */
-  code?: { line: number; lines: string[] };
-  rule?: string;
-  /** Missing in runs that 0.1.0 stored, where it means `new`. */
-  state?: FindingState;
-  /** The same in every run that finds the same thing, however the model words it. */
-  fingerprint: string;
-}
 
 /** Opens a run. A resumed conversation has one for each run, in the same transcript. */
 export interface RunStarted {
@@ -74,113 +53,6 @@ export interface RunStarted {
   permission_mode?: string;
   /** The names of what the project offers. */
   offers?: Record<'skills' | 'slash_commands' | 'agents', string[]>;
-}
-
-export interface AgentStarted {
-  type: 'agent_started';
-  agent: AgentId;
-  system: string;
-  tools: ToolSpec[];
-}
-
-/** Text for an agent: the user's `prompt` and `input` data, or the runner's own words. */
-export interface Message {
-  type: 'message';
-  agent: AgentId;
-  kind: 'prompt' | 'input' | 'facts' | 'notice' | 'closing' | 'guidance';
-  text: string;
-  /** The tasks whose ends a notice tells. */
-  delivers?: TaskId[];
-  /** Where all of an `input` is kept. */
-  file?: string;
-  /** Whether `text` holds only a part of that file. */
-  is_cut?: boolean;
-}
-
-export interface Replied extends Reply {
-  type: 'reply';
-  agent: AgentId;
-  duration_ms: number;
-}
-
-export interface ToolResult extends CallFacts {
-  type: 'tool_result';
-  agent: AgentId;
-  call_id: string;
-  text: string;
-  is_error: boolean;
-  image?: Image;
-  delivers?: TaskId[];
-}
-
-/** A shorter text for the item at this index of an agent's history. */
-export interface Replacement {
-  at: number;
-  text: string;
-}
-
-/** Old results of the agent's calls give way to a line each. Its earlier reasoning is dropped. */
-export interface ResultsCleared {
-  type: 'results_cleared';
-  agent: AgentId;
-  replaced: Replacement[];
-}
-
-/** The agent's history starts again from its prompts and input, `text` and its newest items, without reasoning. */
-export interface Compacted {
-  type: 'compacted';
-  agent: AgentId;
-  text: string;
-  /** How many of the newest items stay. Runs that 0.1.0 stored lack it, and keep only their prompts. */
-  kept?: number;
-  replaced?: Replacement[];
-  /** The files of the inputs that are among those. */
-  cut_inputs?: string[];
-  /** The summary that the model wrote for `text` or, as `note`, what it wrote instead. */
-  summary?: string;
-  note?: string;
-}
-
-/** The agent's earlier reasoning blocks are never sent again, because their signatures no longer hold. */
-export interface ReasoningDropped {
-  type: 'reasoning_dropped';
-  agent: AgentId;
-}
-
-export interface TaskStarted {
-  type: 'task_started';
-  task: TaskId;
-  kind: TaskKind;
-  /** The command, or a helper's description. */
-  title: string;
-  description?: string;
-  owner: AgentId;
-  call_id: string;
-  state: LiveState;
-  started_as: StartedAs;
-  log: string;
-}
-
-export interface TaskChanged {
-  type: 'task_changed';
-  task: TaskId;
-  state?: LiveState;
-  started_as?: StartedAs;
-  owner?: AgentId;
-  pid?: number;
-  /** Null once the log is deleted. */
-  log?: null;
-}
-
-export interface TaskEnded {
-  type: 'task_ended';
-  task: TaskId;
-  state: EndState;
-  exit_code: number | null;
-  signal?: string;
-  stop_cause?: StopCause;
-  /** Bounded. A foreground command has none here: the result of its call holds it. */
-  output?: string;
 }
 
 export interface CallRefused {
@@ -231,15 +103,6 @@ export interface Checked {
   /** Bounded. */
   output: string;
   duration_ms: number;
-}
-
-/** A later finding with the same fingerprint replaces it. */
-export interface FindingReported {
-  type: 'finding';
-  agent: AgentId;
-  finding: Finding;
-  /** It was known before the run, and no agent has said anything of it. */
-  from_baseline?: boolean;
 }
 
 export interface StructuredOutput {
@@ -303,9 +166,6 @@ export type EventBody =
 /** `at` is in milliseconds since the epoch. */
 export type Stamped<Body> = Body & { at: number };
 export type Event = Stamped<EventBody>;
-
-/** What a conversation is made of. */
-export type HistoryItem = Message | Replied | ToolResult;
 
 /** Masks an event, records it and tells every listener. Returns it as it was recorded. */
 export type Emit = <Body extends EventBody>(body: Body) => Stamped<Body>;

@@ -25,7 +25,7 @@ async function openTerminal(place, script, { args = [], env = {}, columns = 80, 
   const tmux = (words, input?) =>
     execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', path.join(folder, 'socket'), ...words], {
       cwd: place.cwd,
-      // CI=true would make ink draw nothing, were it heeded.
+      // A session must draw its screen with CI=true too.
       env: { ...place.cleanEnv, CI: 'true', ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: model.url, ...extraEnv },
       encoding: 'utf8',
       stdio: 'pipe',
