@@ -34,7 +34,10 @@ function lookAt(page, folder, ...flags) {
   return JSON.parse(decodeURIComponent(/<body>([^<]*)/.exec(dom)[1]));
 }
 
-test('in Chromium, a report of 5,000 tasks shows the verdict and the failure, and folds the rest', () => {
+// scripts/test.sh sets this on Ubuntu, which has no Chromium package.
+const browserTest = test.skipIf(process.env.SKIP_CHROMIUM);
+
+browserTest('in Chromium, a report of 5,000 tasks shows the verdict and the failure, and folds the rest', () => {
   const folder = scratchFolder();
   const output = `${HOSTILE}\n${'a line of output\n'.repeat(100)}`;
   const tasks = Array.from({ length: 5000 }, (_, at) => task(at + 1, `echo ${'x'.repeat(200)}`, { output }));
