@@ -13,17 +13,27 @@ const LARGEST_MB = 32;
 /** A write compares the old lines with the new. Against a larger file, what a model can write is all new. */
 const LARGEST_COMPARED_BYTES = 4 * 2 ** 20;
 
-export function writeFile(file: string, content: string): ToolOutput {
+/** What a file is to hold, and its facts as it is now. Working that out changes nothing. */
+interface Planned {
+  bytes: Buffer;
+  stats: fs.Stats | undefined;
+}
+
+export function planWrite(file: string, content: string): Planned {
   const stats = statRegularFile(file);
-  const plain = Buffer.from(content);
-  let bytes: Buffer = plain;
+  let bytes: Buffer = Buffer.from(content);
   if (stats && stats.size <= LARGEST_COMPARED_BYTES && content && !content.startsWith('\ufeff')) {
     const stored = openStoredText(fs.readFileSync(file));
     const isText = !stored.units.includes('\0');
     if (isText) bytes = stored.toBytes(replaceSpans(stored, [{ start: 0, end: stored.units.length }], content));
   }
+  return { bytes, stats };
+}
+
+export function writeFile(file: string, content: string): ToolOutput {
+  const { bytes, stats } = planWrite(file, content);
   saveFile(file, bytes, stats);
-  const kept = bytes.equals(plain) ? '' : ', in the encoding and line ends that it had';
+  const kept = bytes.equals(Buffer.from(content)) ? '' : ', in the encoding and line ends that it had';
   return { text: `${stats ? 'Replaced' : 'Created'} ${file} (${plural(bytes.length, 'byte')})${kept}.`, wrote: file };
 }
 
@@ -52,7 +62,8 @@ interface Edit {
   replace_all?: boolean;
 }
 
-export function editFile(file: string, { old_string, new_string, replace_all }: Edit, mayShow = false): ToolOutput {
+export function planEdit(file: string, edit: Edit, mayShow = false): Planned & { count: number } {
+  const { old_string, new_string, replace_all } = edit;
   if (!old_string) throw new ToolError('old_string is empty. To create or fill a file, use Write.');
   if (old_string === new_string) throw new ToolError('old_string and new_string are the same.');
   const stats = statRegularFile(file);
@@ -75,6 +86,11 @@ export function editFile(file: string, { old_string, new_string, replace_all }: 
   // A model that spells out a CR means the line ends as it wrote them.
   const isExact = old_string.includes('\r');
   const splices = replaceSpans(stored, spans, new_string, isExact);
-  saveFile(file, stored.toBytes(splices), stats);
-  return { text: `Edited ${file}: ${plural(splices.length, 'replacement')}.`, wrote: file };
+  return { bytes: stored.toBytes(splices), stats, count: splices.length };
+}
+
+export function editFile(file: string, edit: Edit, mayShow = false): ToolOutput {
+  const { bytes, stats, count } = planEdit(file, edit, mayShow);
+  saveFile(file, bytes, stats);
+  return { text: `Edited ${file}: ${plural(count, 'replacement')}.`, wrote: file };
 }

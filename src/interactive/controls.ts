@@ -3,12 +3,12 @@ import type { Mode } from '../core/events.ts';
 import type { Style } from '../reports/terminal/paint.ts';
 import type { Session } from '../session/session.ts';
 import { fits } from '../text/cut.ts';
-import type { Mask } from '../text/mask.ts';
+import { diffEntries, diffLines } from './call-diff.ts';
 import { callLines, spellOut } from './call-text.ts';
 import type { Draft } from './draft.ts';
 import { remark } from './entries.ts';
 import type { Key } from './keyboard.ts';
-import type { Questions } from './questions.ts';
+import { type Questions, typedAnswer } from './questions.ts';
 import type { Scrollback } from './scrollback.ts';
 import { completeCommand, HELP, isOwnCommand, parseCommand } from './slash-commands.ts';
 import { moved, type TaskBrowser } from './task-browser.ts';
@@ -37,16 +37,22 @@ export interface Parts {
 export interface Asked {
   request: ApprovalRequest;
   lines: string[];
+  isDiff: boolean;
+  /** Whether the draft was begun with this call on the screen. One that is older was meant for the agent. */
+  ownsDraft: boolean;
   /** What the answer `session` allows, in few enough words for the panel. */
   rule: string;
   answer: (typeof ANSWERS)[number];
 }
 
-function toAsked(request: ApprovalRequest, mask: Mask): Asked {
-  const lines = callLines(request, mask);
+function toAsked(request: ApprovalRequest, session: Session): Asked {
+  const { mask, settings, mayRead } = session;
+  const diff = diffLines(request, { cwd: settings.cwd, mask, mayRead });
+  const lines = diff ?? callLines(request, mask);
   const rule = spellOut(mask.hide(request.rule)).replaceAll('\n', '<U+000A>');
-  if (request.agent !== 'main' || fits(rule, RULE_CHARACTERS)) return { request, lines, rule, answer: 'once' };
-  return { request, lines: [...lines, '', `The rule for it: ${rule}`], rule: 'the rule above', answer: 'once' };
+  const asked: Asked = { request, lines, isDiff: diff !== undefined, ownsDraft: false, rule, answer: 'once' };
+  if (request.agent !== 'main' || fits(rule, RULE_CHARACTERS)) return asked;
+  return { ...asked, lines: [...lines, '', `The rule for it: ${rule}`], rule: 'the rule above' };
 }
 
 /** Gives each key to the part that has the keyboard: /tasks, the agent's question, or the draft. */
@@ -63,13 +69,19 @@ export class Controls {
     const { browser, questions, scrollback, session } = this.parts;
     const request = browser.isOpen ? browser.question : questions.of('main');
     if (request === this.asked?.request) return;
-    this.asked = request && toAsked(request, session.mask);
+    this.asked = request && toAsked(request, session);
     if (!this.asked) return;
+    const { lines, isDiff } = this.asked;
     const { agent, tool } = this.asked.request;
     scrollback.add([
       remark(`${agent === 'main' ? 'The agent' : agent} wants to call ${spellOut(tool)}`, 'warn'),
-      { kind: 'call', text: this.asked.lines.join('\n'), style: 'bold' },
+      ...(isDiff ? diffEntries(lines) : [{ kind: 'call', text: lines.join('\n'), style: 'bold' } as const]),
     ]);
+  }
+
+  /** What Enter would answer, where the whole draft is a `y` or an `n`. */
+  get draftedAnswer(): Asked['answer'] | undefined {
+    return this.asked?.ownsDraft ? typedAnswer(this.parts.draft.text) : undefined;
   }
 
   onKey(key: Key): void {
@@ -82,16 +94,21 @@ export class Controls {
     else if (key.name === 'escape') turns.interrupt();
     // A question never takes keys that were meant for a message.
     else if (this.asked?.request.agent === 'main' && !draft.text) this.#choose(this.asked, key);
-    else this.#type(key);
+    else if (this.asked && this.draftedAnswer && key.name === 'return') {
+      this.parts.questions.answer(this.asked.request, this.draftedAnswer);
+      draft.text = '';
+    } else this.#type(key);
   }
 
   #choose(asked: Asked, key: Key): void {
-    // No letter answers, or a message that begins with "you must not" would approve the call.
+    // A letter answers only with Enter, or a message that begins with "you must not" would approve the call.
     const typed = key.name === 'text' ? ANSWERS[Number(key.text) - 1] : undefined;
     const answer = key.name === 'return' ? asked.answer : typed;
     if (answer) this.parts.questions.answer(asked.request, answer);
-    else if (key.text) this.#type(key);
-    else asked.answer = moved(ANSWERS, asked.answer, key);
+    else if (key.text) {
+      asked.ownsDraft = true;
+      this.#type(key);
+    } else asked.answer = moved(ANSWERS, asked.answer, key);
   }
 
   #type(key: Key): void {

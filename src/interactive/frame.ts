@@ -66,10 +66,12 @@ function askAbout({ request, lines }: Asked, columns: number, rowsAbove: number)
   return `${warning}Allow this ${spellOut(request.tool)} call?`;
 }
 
-function questionRows({ rule, answer }: Asked, parts: Parts, room: Room): string[] {
+function questionRows({ rule, answer }: Asked, { parts, draftedAnswer }: Controls, room: Room): string[] {
   const { columns, paint } = room;
-  if (parts.draft.text)
-    return [paint('dim', 'To answer, first send or clear your message.'), ...draftRows(parts, room)];
+  if (parts.draft.text) {
+    const drafted = draftedAnswer && `Enter answers ${draftedAnswer === 'no' ? 'no' : 'yes, once'}.`;
+    return [paint('dim', drafted ?? 'To answer, first send or clear your message.'), ...draftRows(parts, room)];
+  }
   const texts = { once: 'Yes, once', session: `Yes, and for this session allow ${rule}`, no: 'No' };
   return ANSWERS.flatMap((each, at) => {
     return wrap(texts[each], columns - 5).map((row, line) => {
@@ -96,7 +98,7 @@ function statusLine({ session: { approvals, run, tasks } }: Parts, paint: Paint)
 function hintFor({ parts: { browser, draft }, asked }: Controls): string {
   if (browser.detail) return '←→ Enter · Esc back';
   if (browser.isOpen) return '↑↓ Enter · Esc close';
-  return asked && !draft.text ? '↑↓ Enter · Esc stop' : '/help';
+  return asked && !draft.text ? 'y/n/↑↓ Enter · Esc stop' : '/help';
 }
 
 /** `screen` is the size of the whole terminal. */
@@ -106,7 +108,7 @@ export function composeFrame(controls: Controls, screen: Room): Frame {
   const panelWith = (question: string | undefined): string[] => {
     if (parts.browser.isOpen) return taskPanel(parts.browser, { ...room, rows: Math.max(1, room.rows - 1) }, question);
     if (!asked) return draftRows(parts, room).slice(0, room.rows);
-    return [screen.paint('warn', question ?? ''), ...questionRows(asked, parts, room)].slice(0, room.rows);
+    return [screen.paint('warn', question ?? ''), ...questionRows(asked, controls, room)].slice(0, room.rows);
   };
   const rowsBeside = (panel: string[]): number => room.rows - panel.length;
   // The question's own words depend on the room that is left above it.

@@ -1,6 +1,12 @@
 import type { ApprovalAnswer, ApprovalRequest, AskApproval } from '../agent/gate.ts';
 import type { AgentId } from '../core/ids.ts';
 
+/** The answer that a line gives, if all of it is one of y, yes, n and no. */
+export function typedAnswer(line: string): 'once' | 'no' | undefined {
+  if (/^y(es)?$/i.test(line.trim())) return 'once';
+  return /^no?$/i.test(line.trim()) ? 'no' : undefined;
+}
+
 /** The calls that wait for a person's answer, oldest first. */
 export class Questions {
   readonly #open = new Map<ApprovalRequest, (answer: ApprovalAnswer) => void>();

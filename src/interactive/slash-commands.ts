@@ -9,6 +9,7 @@ const KEYS = {
   Enter: 'Send; while the agent works, send when it has finished',
   'Alt+Enter': 'Start a new line, as does \\ before Enter',
   'Up, Down': 'Go through earlier messages',
+  'y, n': 'Then Enter: answer the call that waits for approval',
   Esc: 'Stop the agent and its command; background tasks go on',
   'Alt+M': 'Switch between ask and auto; auto approves what waits',
   'Ctrl+C': 'Clear the message or, with none, stop every task and leave',

@@ -4,12 +4,13 @@ import type { Session } from '../session/session.ts';
 import type { Task } from '../tasks/task.ts';
 import { tail } from '../text/cut.ts';
 import type { Key } from './keyboard.ts';
-import type { Questions } from './questions.ts';
+import { type Questions, typedAnswer } from './questions.ts';
 import { harmless, logTail } from './shown-text.ts';
 
 export type Action = 'Refresh' | 'Approve' | 'Reject' | 'Stop' | 'Back';
 
 const RANKS: Partial<Record<TaskState, number>> = { waiting_for_approval: 0, running: 1, queued: 2 };
+const TYPED_ACTIONS = { once: 'Approve', no: 'Reject', none: 'Refresh' } as const;
 const KEPT_CHARACTERS = 2000;
 const STEPS: Record<string, number> = { up: -1, left: -1, down: 1, right: 1, tab: 1, pageup: -10, pagedown: 10 };
 
@@ -27,6 +28,8 @@ export class TaskBrowser {
   #selected: Task | undefined;
   /** The end of each foreground command's result, which is all that is left once its log is deleted. */
   readonly #results = new Map<string, string>();
+  /** The text since the last key of another kind, so that a sentence with a `y` in it approves nothing. */
+  #typed = '';
   readonly #session: Session;
   readonly #questions: Questions;
 
@@ -76,9 +79,11 @@ export class TaskBrowser {
   /** `seen` is the call that is on the screen. No other can be answered. */
   onKey(key: Key, seen: ApprovalRequest | undefined): void {
     const { detail } = this;
+    this.#typed = key.text && this.#typed + key.text;
     if (!detail) this.#onKeyInList(key);
     else if (key.name === 'escape') this.detail = undefined;
     else if (key.name === 'return') this.#act(detail.task, detail.action, seen);
+    else if (key.text && seen) detail.action = TYPED_ACTIONS[typedAnswer(this.#typed) ?? 'none'];
     else detail.action = moved(this.actions, detail.action, key);
   }
 

@@ -82,6 +82,33 @@ describe.concurrent('approvals in the interactive session', () => {
     expect(place.read('denied')).toBe('');
   });
 
+  test('an edit shows as a diff, and only a y or n that is typed for it answers', async ({ place, open }) => {
+    place.write('list', 'one\ntwo\nthree\n');
+    const edit = (from, to) => call('Edit', { file_path: 'list', old_string: from, new_string: to });
+    const afterGo = async () => {
+      await until(() => place.exists('go'));
+      return edit('two', '2');
+    };
+    const terminal = await open(sequence(afterGo, edit('three', '3'), say('Over.')));
+    terminal.send('work');
+    terminal.type('y');
+    await terminal.sees('> y');
+    place.write('go', '');
+    await terminal.sees(/file_path: list\n.*@@\n {4}one\n {2}- two\n {2}\+ 2\n {4}three[\s\S]*first send or clear/);
+    terminal.press('Enter');
+    await terminal.sees('Queued: y');
+    terminal.send('yes, but not that');
+    await terminal.sees('Queued: yes, but not that');
+    terminal.type('y');
+    await terminal.sees('Enter answers yes, once.');
+    expect(place.read('list')).toBe('one\ntwo\nthree\n');
+    terminal.press('Enter');
+    await terminal.sees(/\+ 3[\s\S]*❯ 1. Yes, once/);
+    terminal.send('N');
+    await terminal.sees('the user rejected it');
+    expect(place.read('list')).toBe('one\n2\nthree\n');
+  });
+
   test('/tasks lists, shows, approves, rejects and stops', async ({ place, open }) => {
     const server = uniqueSleep();
     const serve = `echo up-$((1 + 1)); until [ -e go ]; do sleep 0.05; done; echo more-$((1 + 2)); ${server.command}`;
@@ -132,8 +159,13 @@ describe.concurrent('approvals in the interactive session', () => {
 
     const asking = await openTask(terminal, 'task-1');
     expect(actionsOf(asking)).toEqual(['Refresh', 'Approve', 'Reject', 'Stop', 'Back']);
-    expect(asking).toMatch(/task-1 wants to call Write\n +file_path: a\n/);
-    terminal.press('Right', 'Enter');
+    expect(asking).toMatch(/task-1 wants to call Write\n +file_path: a\n[\s\S]*\+ text/);
+    terminal.type('y');
+    await terminal.sees('❯ Approve');
+    terminal.type('ou say');
+    await terminal.sees('❯ Refresh');
+    terminal.press('Enter');
+    terminal.send('y');
     await terminal.sees('│ task-1  done');
     await terminal.escapeUntil('Esc close');
 
