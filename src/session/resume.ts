@@ -105,6 +105,8 @@ export async function chooseWorkspace(settings: Settings, cleanup: Cleanup, warn
     }
     // Two runs may resume at the same moment, when neither is in the transcript yet.
     cleanup.add(await (await import('../workspace/lock.ts')).takeLock(settings, `workspace ${id}`));
+    // A CI cache or an archive may have dropped it, if it was empty.
+    fs.mkdirSync(path.join(earlier, TASKS_FOLDER), { recursive: true, mode: 0o700 });
     return { id, folder: earlier, isNew: false };
   }
   const workspace = createWorkspace(home, settings.sessionId);

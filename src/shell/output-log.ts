@@ -31,8 +31,9 @@ export class OutputLog {
   #isDiscarding = false;
   #resolveClosed = (): void => {};
 
-  constructor(source: Pipe | Readable, log: string, limitBytes: number, watcher: OutputWatcher) {
-    this.#file = fs.openSync(log, 'a', 0o600);
+  /** It takes over `log`, an open descriptor. */
+  constructor(source: Pipe | Readable, log: number, limitBytes: number, watcher: OutputWatcher) {
+    this.#file = log;
     this.#limitBytes = limitBytes;
     this.#watcher = watcher;
     this.closed = new Promise((resolve) => {

@@ -74,6 +74,11 @@ export interface RunningCommand {
   stop(): Promise<void>;
 }
 
+interface Launched {
+  shell: OpenShell;
+  enclosure: Enclosure | undefined;
+}
+
 /** Runs each command in a fresh shell, with no terminal, an empty stdin, and stdout and stderr together in a log. */
 export class ShellRunner {
   readonly #setup: ShellSetup;
@@ -98,11 +103,14 @@ export class ShellRunner {
     const { logLimitBytes, onFailure } = this.#setup;
     if (this.#openLogs.size >= MANY_OPEN_LOGS) checkSpareDescriptors();
     this.#hasRunWriter ||= !isListed && !readOnly;
-    const enclosure = readOnly ? await this.#encloseReadOnly(readOnly) : this.#setup.sandbox?.enclose();
-    const spare = enclosure ? undefined : await this.#useSpare(command, isListed);
-    const shell = spare ?? (await this.#open(isListed, command, enclosure));
+    // First, since a command that has no log must not run.
+    const descriptor = fs.openSync(log, 'a', 0o600);
+    const { shell, enclosure } = await this.#launch({ command, isListed, readOnly }).catch((error) => {
+      fs.closeSync(descriptor);
+      throw error;
+    });
     const { child, exited, stop, script } = shell;
-    const output = new OutputLog(shell.output ?? (child.stdout as Readable), log, logLimitBytes, {
+    const output = new OutputLog(shell.output ?? (child.stdout as Readable), descriptor, logLimitBytes, {
       ...watcher,
       onFailure,
     });
@@ -131,6 +139,13 @@ export class ShellRunner {
   /** Lets go of the logs that a process which could not be ended still holds open. */
   closeLogs(): void {
     for (const log of this.#openLogs) log.close();
+  }
+
+  async #launch(setup: Pick<CommandSetup, 'command' | 'isListed' | 'readOnly'>): Promise<Launched> {
+    const { command, isListed, readOnly } = setup;
+    const enclosure = readOnly ? await this.#encloseReadOnly(readOnly) : this.#setup.sandbox?.enclose();
+    const spare = enclosure ? undefined : await this.#useSpare(command, isListed);
+    return { shell: spare ?? (await this.#open(isListed, command, enclosure)), enclosure };
   }
 
   async #encloseReadOnly({ isAudit }: ReadOnlyTerms): Promise<Enclosure> {

@@ -18,7 +18,7 @@ export function openTranscript(folder: string, cleanup: Cleanup): (event: Event)
     isClosed = true;
     fs.closeSync(descriptor);
   });
-  const { size } = fs.fstatSync(descriptor);
+  const { size, nlink } = fs.fstatSync(descriptor);
   const last = Buffer.from('\n');
   if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
   // A kill or a full disk may have left half a line.
@@ -39,8 +39,8 @@ export function openTranscript(folder: string, cleanup: Cleanup): (event: Event)
     isLineOpen = true;
     append(Buffer.from(line));
     isLineOpen = false;
-    // A command can delete the workspace, as `git clean` does where the home is in the checkout.
-    if (event.type === 'task_ended' && !fs.existsSync(file)) {
+    // A command, a hook or another job can delete the workspace, as `git clean` does where the home is in the checkout.
+    if (!fs.existsSync(file) || (nlink > 0 && fs.fstatSync(descriptor).nlink === 0)) {
       const reason = `The workspace ${folder} was deleted during the run; set BOLDCREATE_HOME to a folder that no command clears.`;
       throw new RunError({ status: 'internal_error', reason });
     }

@@ -103,6 +103,29 @@ describe.concurrent('a deleted', () => {
     const run = await place.run(turns(bash('rm -rf ~/.boldcreate'), say('done')), { args: json });
     expect([run.code, JSON.parse(run.stdout).reason]).toEqual([70, expect.stringContaining('was deleted')]);
   });
+
+  test.for(['rm -rf ~/.boldcreate', 'cp -a ~/.boldcreate ~/copy && rm -rf ~/.boldcreate && mv ~/copy ~/.boldcreate'])(
+    'workspace ends the run where no command of its own did it: %s',
+    async (line, { place }) => {
+      const script = () => {
+        place.sh(line);
+        return call('ReportOutcome', { done: true, reason: 'fine', answer: 'fine' });
+      };
+      const run = await place.run(script, { args: json });
+      expect([run.code, JSON.parse(run.stdout).reason]).toEqual([70, expect.stringContaining('was deleted')]);
+    },
+  );
+
+  test('folder of logs starts no command, and a resume makes it anew', async ({ place }) => {
+    const lose = () => {
+      place.sh('rmdir ~/.boldcreate/workspaces/*/tasks');
+      return bash('touch ran');
+    };
+    const run = await place.run(turns(lose, { ...report(false), delayMs: 200 }, say('no')));
+    expect([run.results[0].text, place.exists('ran')]).toEqual([expect.stringContaining('task-1.log'), false]);
+    (await place.run(sequence(bash('touch ran'), say('done')), { args: ['--resume', run.id] })).ends(0);
+    expect(place.exists('ran')).toBe(true);
+  });
 });
 
 test('background commands leave the run the descriptors that it needs', async ({ place }) => {
