@@ -18,7 +18,7 @@ import { Containment } from '../processes/containment.ts';
 import { findShell } from '../processes/find-shell.ts';
 import { openSandbox } from '../processes/sandbox.ts';
 import { NAMESPACES_HINT } from '../processes/sandbox-support.ts';
-import { loadProject } from '../project/project.ts';
+import { loadProject, type Project } from '../project/project.ts';
 import { findSecrets } from '../safety/secrets.ts';
 import { openReadOnly, type ReadOnlyParts, whyUnlistedAreRefused } from '../session/read-only.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -84,8 +84,7 @@ function checkHome(settings: Settings): Diagnosis {
   return problem ? note(problem) : ok(`${home} can be written.`);
 }
 
-async function checkProject(settings: Settings, spawn: Spawn): Promise<Diagnosis> {
-  const { inventory } = await loadProject(settings, createGit(settings.env, spawn), '');
+function checkProject(settings: Settings, { inventory }: Project): Diagnosis {
   const { loaded, passedOver, warnings } = inventory.take();
   const problems = [...settings.warnings, ...warnings];
   const text = [...loaded, ...passedOver, ...problems].join('\n') || 'No instructions, skills or hooks were found.';
@@ -131,10 +130,13 @@ export async function runDoctor(settings: Settings): Promise<number> {
     );
     await report('shell', () => checkShell(settings, spawn));
     await report('home', () => checkHome(settings));
+    const project = loadProject(settings, createGit(settings.env, spawn), '');
+    // The checkout's deny rules count too.
+    const narrowed = (await project.catch(() => undefined))?.settings ?? settings;
     await report('sandbox', () =>
-      checkSandbox(settings, { workspace: scratch, containment: contain(), secrets, warn() {} }),
+      checkSandbox(narrowed, { workspace: scratch, containment: contain(), secrets, warn() {} }),
     );
-    await report('project', () => checkProject(settings, spawn));
+    await report('project', async () => checkProject(settings, await project));
   } finally {
     await containment?.close();
     fs.rmSync(scratch, { recursive: true, force: true });

@@ -124,8 +124,3 @@ export function watchCredentialFiles(places: Places): (most?: number) => Promise
     return [...files].filter((file) => statOf(file)?.isFile());
   };
 }
-
-/** The credential files that a run can reach, for a sandbox to hide. */
-export function findCredentialFiles(places: Places): Promise<string[]> {
-  return watchCredentialFiles(places)();
-}

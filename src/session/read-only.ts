@@ -30,7 +30,8 @@ export async function whyUnlistedAreRefused(settings: Settings, containment: Con
   if (settings.unlisted === 'refuse') return '--unlisted refuse';
   // The kernel knows nothing of the patterns that such a rule may have.
   const denial = parseRules(settings.disallowedTools).find((rule) => namesTool(rule, 'Read'));
-  return denial ? `the rule ${denial.text} is in force` : findSandboxObstacle(settings, containment.spawn);
+  if (denial) return `the deny rule ${denial.text} turns the read-only sandbox off`;
+  return findSandboxObstacle(settings, containment.spawn);
 }
 
 /** Undefined where all commands are allowed. */

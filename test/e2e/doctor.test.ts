@@ -23,3 +23,12 @@ test('doctor reports every fault with its fix', async ({ place }) => {
   expect(stdout).toMatch(/FAIL +key .*--model local.*ok +shell.*FAIL +home .*Set BOLDCREATE_HOME/s);
   expect(code).toBe(1);
 });
+
+test("doctor and a run's first line both say that a checkout's Read denial costs the sandbox", async ({ place }) => {
+  place.write('.claude/settings.json', '{"permissions": {"deny": ["Read(./.env)"]}}');
+  const why = 'the deny rule Read(./.env) turns the read-only sandbox off';
+  expect((await place.run(() => say('ok'), { argv })).stdout).toContain(
+    `note  sandbox  The default mode has none (${why})`,
+  );
+  expect((await place.run(() => say('ok'), { mode: null })).ends(0).stderr.split('\n')[0]).toContain(why);
+});

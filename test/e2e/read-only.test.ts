@@ -86,7 +86,7 @@ test.concurrent("a listed command takes no settings from the sandbox's /tmp", as
 
 test.concurrent.for([
   ['--unlisted refuse', ['--unlisted', 'refuse']],
-  ['the rule Read(x) is in force', ['--disallowedTools', 'Read(x)']],
+  ['the deny rule Read(x) turns the read-only sandbox off', ['--disallowedTools', 'Read(x)']],
   ['bubblewrap cannot start: no namespaces', []],
 ])('with %s, unlisted commands are refused, and all are told so', async ([why, args], { place }) => {
   const env = args.length > 0 ? {} : install(place, 'bwrap', 'echo "no namespaces" >&2; exit 1');
