@@ -1,5 +1,5 @@
 // How a history is made to fit. The prompts, the input and the newest turn stay, and a recap stands for the rest.
-import type { Compacted, HistoryItem, Replacement } from '../core/events.ts';
+import type { Compacted, CutRead, HistoryItem, Replacement } from '../core/events.ts';
 import { textOf } from '../core/reply.ts';
 import { clip, fairShare } from '../text/cut.ts';
 import { type Conversation, isLasting, sizeOf, sizeOfAll } from './conversation.ts';
@@ -14,9 +14,11 @@ const AFTER_A_CUT = 0.7;
 const LARGEST_RECAP = 60_000;
 const SHORTEST_CUT = 1000;
 
-export type Compaction = Pick<Compacted, 'text'> & Required<Pick<Compacted, 'kept' | 'replaced' | 'cut_inputs'>>;
+export type Compaction = Pick<Compacted, 'text'> &
+  Required<Pick<Compacted, 'kept' | 'replaced' | 'cut_inputs' | 'cut_reads'>>;
 
 type Entry = [at: number, item: HistoryItem];
+type Cut = Replacement & { read?: CutRead };
 
 /** The index of the newest reply. What follows it is what the model has not seen. */
 export function startOfLastTurn(history: HistoryItem[]): number {
@@ -44,14 +46,25 @@ function cutItem(item: HistoryItem, size: number, save: Recap['save']): string {
   return clip(item.text.replace(note, ''), size) + note;
 }
 
+/** A page of a file keeps its first lines, so that the agent can read on from there. */
+function cutEntry([at, item]: Entry, size: number, save: Recap['save']): Cut {
+  if (item.type !== 'tool_result' || !item.read) return { at, text: cutItem(item, size, save) };
+  const { file, from } = item.read;
+  const lines = item.text.slice(0, size).split('\n').slice(0, -1);
+  const read = { file, from, to: from + lines.length - 1 };
+  if (lines.length === 0) return { at, text: cutItem(item, size, save), read };
+  const note = `[This is cut to fit the context window. ${file} goes on: use offset ${read.to + 1}.]`;
+  return { at, text: [...lines, note].join('\n'), read };
+}
+
 /** Cuts the longest entries until all fit in `room`. */
-function cutToFit(entries: Entry[], room: number, save: Recap['save']): Replacement[] {
+function cutToFit(entries: Entry[], room: number, save: Recap['save']): Cut[] {
   const sizes = entries.map(([, item]) => sizeOf(item));
   if (fairShare(sizes, room) === Infinity) return [];
   const size = Math.max(SHORTEST_CUT, fairShare(sizes, room * AFTER_A_CUT));
   return entries
     .filter(([, item]) => sizeOf(item) > size + SHORTEST_CUT / 2)
-    .map(([at, item]) => ({ at, text: cutItem(item, size, save) }));
+    .map((entry) => cutEntry(entry, size, save));
 }
 
 /**
@@ -82,7 +95,9 @@ export function planCompaction(conversation: Conversation, recap: Recap, budget:
   left -= sizeOfEntries(seen);
   replaced.push(...cutToFit(unseen, left, recap.save));
   const cut_inputs = replaced.flatMap(({ at }) => inputFileOf(history[at] as HistoryItem) ?? []);
-  return { text, kept: history.length - start, replaced, cut_inputs };
+  const cut_reads = replaced.flatMap(({ read }) => read ?? []);
+  const kept = history.length - start;
+  return { text, kept, replaced: replaced.map(({ at, text }) => ({ at, text })), cut_inputs, cut_reads };
 }
 
 /** The size of a history after a compaction. */

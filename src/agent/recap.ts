@@ -1,7 +1,7 @@
 // The message that stands for the turns which a compaction drops. It is written afresh each time from what the
 // conversation remembers, so that nothing in it wears away by being shortened again and again.
 import type { Finding, HistoryItem } from '../core/events.ts';
-import { callsOf } from '../core/reply.ts';
+import { type Call, callsOf } from '../core/reply.ts';
 import { clip, fairShare, oneLine } from '../text/cut.ts';
 
 const OLD_RESULT = 300;
@@ -27,12 +27,19 @@ export interface Recap {
   save(text: string): string | undefined;
 }
 
-function describeStep(item: HistoryItem): string {
-  if (item.type === 'tool_result') return `${item.is_error ? 'Error' : 'Result'}: ${clip(item.text, OLD_RESULT)}`;
-  if (item.type === 'message') return clip(item.text, OLD_MESSAGE);
-  return callsOf(item.blocks)
-    .map((call) => `You called ${call.name} ${oneLine(call.arguments, CALL)}`)
-    .join('\n');
+/** A result stands with its call, so that no cut of the list parts the two. */
+function describeSteps(steps: HistoryItem[]): string[] {
+  let calls: Call[] = [];
+  return steps.flatMap((item) => {
+    if (item.type === 'message') return clip(item.text, OLD_MESSAGE);
+    if (item.type === 'reply') {
+      calls = callsOf(item.blocks);
+      return [];
+    }
+    const call = calls.find(({ id }) => id === item.call_id);
+    const called = call ? `You called ${call.name} ${oneLine(call.arguments, CALL)}\n` : '';
+    return `${called}${item.is_error ? 'Error' : 'Result'}: ${clip(item.text, OLD_RESULT)}`;
+  });
 }
 
 /** The last of the lines that fit in `room` characters. */
@@ -69,7 +76,7 @@ export function writeRecap({ summary, notes, findings, files, steps, running, sa
   const ofFindings = listWithin(findings.map(describeFinding), room * SHARES.findings, SHORTEST_FINDING, save);
   const ofFiles = listWithin(files, room * SHARES.files, Infinity, save);
   const ofSummary = summary ? listWithin([summary], room * SHARES.summary, SHORTEST_NOTE, save) : [];
-  const ofSteps = newest(steps.map(describeStep).filter(Boolean), room * SHARES.steps);
+  const ofSteps = newest(describeSteps(steps), room * SHARES.steps);
   // The notes get whatever the others leave.
   const left = room - [ofFindings, ofFiles, ofSummary, ofSteps].flat().join('\n').length;
   const entries = [...new Set(notes)].map((note) => `- ${note}`);

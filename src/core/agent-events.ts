@@ -53,6 +53,13 @@ export interface ResultsCleared {
   replaced: Replacement[];
 }
 
+/** `to` is less than `from` where no line is left whole. */
+export interface CutRead {
+  file: string;
+  from: number;
+  to: number;
+}
+
 /** The agent's history starts again from its prompts and input, `text` and its newest items, without reasoning. */
 export interface Compacted {
   type: 'compacted';
@@ -63,6 +70,8 @@ export interface Compacted {
   replaced?: Replacement[];
   /** The files of the inputs that are among those. */
   cut_inputs?: string[];
+  /** The results of Read that are among those, each with the lines that it still shows. */
+  cut_reads?: CutRead[];
   /** The summary that the model wrote for `text` or, as `note`, what it wrote instead. */
   summary?: string;
   note?: string;

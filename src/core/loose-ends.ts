@@ -1,6 +1,7 @@
 import { SHARE_CALL } from './coverage.ts';
 import type { CallRefused } from './events.ts';
 import type { TaskId } from './ids.ts';
+import { isPartlyUnseen } from './input-coverage.ts';
 import type { Run, TaskRecord } from './run.ts';
 import { shellWord } from './shell.ts';
 
@@ -81,13 +82,11 @@ function ofRefusals({ refusals }: Run): Found[] {
 
 function ofFiles({ inputs, unpatchable }: Run): Found[] {
   return [
-    ...inputs
-      .filter(({ isCovered, isInline }) => !isCovered && !isInline)
-      .map(({ file }) => ({
-        text: `a part of the input in ${file} was never shown or searched`,
-        hint: 'give less input, or tell the agent to read all of it',
-        step: 0,
-      })),
+    ...inputs.filter(isPartlyUnseen).map(({ file }) => ({
+      text: `a part of the input in ${file} was never shown or searched`,
+      hint: 'give less input, or tell the agent to read all of it',
+      step: 0,
+    })),
     ...[...unpatchable].map(([file, step]) => ({
       text: `the edit to ${file} cannot be in the patch, since git ignores that file or it lies outside the repository`,
       hint: 'tell the agent which files to change',

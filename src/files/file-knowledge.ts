@@ -2,8 +2,9 @@
 import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { ToolError } from '../core/errors.ts';
+import type { Compacted } from '../core/events.ts';
 import type { AgentId } from '../core/ids.ts';
-import { coversAll, type LineSpan } from '../core/input-coverage.ts';
+import { coversAll, type LineSpan, shortenSpan } from '../core/input-coverage.ts';
 import type { CallContext, ToolOutput } from '../core/tool.ts';
 import { readSmallFile } from '../disk/checkout.ts';
 import { realPath, statOf } from '../disk/real-path.ts';
@@ -24,7 +25,7 @@ interface FileRecord {
   written?: string;
 }
 
-const WHOLE: LineSpan = [1, Infinity];
+const whole = (): LineSpan => [1, Infinity];
 
 /** A text that changes with the content. Undefined where there is nothing to lose. */
 function versionOf(file: string): string | undefined {
@@ -59,7 +60,7 @@ export class FileKnowledge {
     const { views } = this.#recordOf(file);
     const known = views.get(agent);
     const spans = known?.version === version ? known.spans : [];
-    if (read || image) spans.push(read ? [read.from, read.to ?? Infinity] : WHOLE);
+    if (read || image) spans.push(read ? [read.from, read.to ?? Infinity] : whole());
     views.set(agent, { version, spans });
     return output;
   }
@@ -91,11 +92,15 @@ export class FileKnowledge {
       const output = await work();
       record.lastWriter = agent;
       record.written = versionOf(file);
-      record.views.set(agent, { version: record.written ?? '', spans: [WHOLE] });
+      record.views.set(agent, { version: record.written ?? '', spans: [whole()] });
       return kept
         ? { ...output, text: `${output.text} Git did not have its old content, which is in ${kept}` }
         : output;
     });
+  }
+
+  forgetCutLines({ agent, cut_reads = [] }: Compacted): void {
+    for (const cut of cut_reads) shortenSpan(this.#recordOf(cut.file).views.get(agent)?.spans ?? [], cut);
   }
 
   #recordOf(file: string): FileRecord {

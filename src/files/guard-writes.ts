@@ -1,13 +1,14 @@
 import path from 'node:path';
+import type { Capability } from '../agent/capability.ts';
 import type { CallContext, PreparedCall, Tool, ToolOutput } from '../core/tool.ts';
 import type { FileKnowledge, KnowledgeDeps } from './file-knowledge.ts';
 
 const WATCHED = { Read: 'read', Write: 'write', Edit: 'edit' } as const;
 
 /** The file tools, with Write kept from replacing what its agent has not seen. */
-export function guardWrites(tools: Tool[], deps: KnowledgeDeps): Tool[] {
+export function guardWrites(tools: Tool[], deps: KnowledgeDeps): Required<Pick<Capability, 'tools' | 'onEvent'>> {
   let knowledge: Promise<FileKnowledge> | undefined;
-  return tools.map((tool) => {
+  const guarded = tools.map((tool) => {
     const action = WATCHED[tool.spec.name as keyof typeof WATCHED];
     if (!action) return tool;
     const prepare = (input: unknown): PreparedCall => {
@@ -21,4 +22,10 @@ export function guardWrites(tools: Tool[], deps: KnowledgeDeps): Tool[] {
     };
     return { ...tool, prepare };
   });
+  return {
+    tools: guarded,
+    onEvent(event): void {
+      if (event.type === 'compacted') void knowledge?.then((known) => known.forgetCutLines(event));
+    },
+  };
 }

@@ -32,9 +32,7 @@ export async function openCapabilities(context: RunContext, parts: Parts): Promi
   return [
     { tools: [createBashTool({ shell, tasks, mask, emit: context.emit, timeoutMs: commandTimeout })] },
     { tools: createTaskTools({ tasks, mask, commandTimeoutMs: commandTimeout, countWait: wait.count }) },
-    {
-      tools: guardWrites(createFileTools({ cwd, env, mask, takesImages: model.takesImages, mayRead, spawn }), context),
-    },
+    guardWrites(createFileTools({ cwd, env, mask, takesImages: model.takesImages, mayRead, spawn }), context),
     offersWebFetch(settings) ? (await import('../web/web-fetch.ts')).openWebFetch(context, hostPolicyOf(settings)) : {},
     { tools: await mcp?.start(context) },
     { tools: customTools },

@@ -7,7 +7,7 @@ import type { Mask } from '../text/mask.ts';
 /** The runner's own words and paths, which must work even where a secret happens to be part of one. */
 const UNMASKED_FIELDS = new Set([
   ...['type', 'kind', 'agent', 'owner', 'task', 'call_id', 'state', 'started_as', 'stop_cause', 'status', 'cause'],
-  ...['session_id', 'workspace', 'cwd', 'log', 'image', 'delivers', 'read', 'searched', 'cut_inputs'],
+  ...['session_id', 'workspace', 'cwd', 'log', 'image', 'delivers', 'read', 'searched', 'cut_inputs', 'cut_reads'],
 ]);
 
 /** Tools keep to the limit themselves, and add a few lines of their own. This catches one that does not. */

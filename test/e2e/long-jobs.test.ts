@@ -3,7 +3,8 @@ import { describe, expect, onTestFinished } from 'vitest';
 import { MODELS, variablesFor } from '../models/loopback.ts';
 import { startStrictServer } from '../models/strict-server.ts';
 import { test } from '../support/place.ts';
-import { atOnce, bash, call, say, sequence } from '../support/script.ts';
+import { atOnce, bash, call, report, say, sequence } from '../support/script.ts';
+import { isClosing, onItsOwn } from '../support/scripted-model.ts';
 
 const lines = (step, count) => bash(`seq -f 'line %g of step ${step}' ${count}`);
 const steps = (count) => Array.from({ length: count }, (_, step) => lines(step, 600));
@@ -69,5 +70,52 @@ describe('under a small window', () => {
     const run = (await audit(place, summaries)).ends(0);
     expect(run.requests.at(-1).raw).toMatch(/THE-FIRST-SUMMARY.*THE-NOTE.*You called Bash/);
     expect(place.exists('ran')).toBe(false);
+  });
+
+  const numbered = (count) => Array.from({ length: count }, (_, at) => `this is line ${at + 1} of it\n`).join('');
+  function inTinyWindow(place, work, args = []) {
+    const script = (request) => ({
+      inputTokens: request.raw.length >> 2,
+      ...(asksForSummary(request) ? say('') : work(request)),
+    });
+    return place.run(onItsOwn(script), { args: ['--context-window', '7000', ...args] });
+  }
+
+  test('a Read that is cut names its file and where to go on, and allows no Write', async ({ place }) => {
+    place.write('big.txt', numbered(1000));
+    const write = call('Write', { file_path: 'big.txt', content: 'all that I saw' });
+    const run = await inTinyWindow(
+      place,
+      sequence(call('Read', { file_path: 'big.txt' }), write, report(false), say('no')),
+    );
+    const [, last, next] = /line (\d+) of it\n\[This is cut.*big\.txt goes on: use offset (\d+)/.exec(
+      run.requests[1].results[0].text,
+    );
+    expect(Number(next)).toBe(Number(last) + 1);
+    expect(run.ends(5).told).toContain('you have read only a part');
+    expect(place.read('big.txt')).toBe(numbered(1000));
+  });
+
+  test.for([
+    ['is a loose end', false],
+    ['is covered once the rest is read', true],
+  ])('input whose Read was cut %s', async ([, readsOn], { place }) => {
+    place.write('../in.txt', numbered(1000));
+    let file_path = '';
+    const work = (request) => {
+      if (isClosing(request)) return say('no more');
+      const offset = /use offset (\d+)/.exec(request.results.at(-1)?.text)?.[1];
+      if (file_path && !(offset && readsOn)) return call('ReportOutcome', { done: true, reason: 'read', answer: 'a' });
+      file_path ||= /All of it is in (\S+)/.exec(request.raw)[1];
+      return call('Read', { file_path, offset });
+    };
+    const run = await inTinyWindow(place, work, ['--input-file', '../in.txt']);
+    expect(run.ends(readsOn ? 0 : 4).stderr.includes('never shown')).toBe(!readsOn);
+  });
+
+  test('a dropped result is listed with its own call', async ({ place }) => {
+    const first = atOnce(bash('echo one'), bash('echo two'));
+    const run = await inTinyWindow(place, sequence(first, lines(1, 1200), report(true), say('done')));
+    expect(run.ends(0).requests.at(-1).raw).toMatch(/echo one\\"}\\nResult: one.*echo two\\"}\\nResult: two/);
   });
 });

@@ -7,7 +7,7 @@ import { toolsIn } from './tools.ts';
 
 function agentsIn(place) {
   const deps = { settings: place, workspace: place.home, git: gitIn(place), emit() {}, mayRead: () => true };
-  const tools = guardWrites(toolsIn(place).tools, deps);
+  const { tools } = guardWrites(toolsIn(place).tools, deps);
   const { signal } = new AbortController();
   return ['main', 'task-1'].map((agent) => {
     const call = (name, input) =>
