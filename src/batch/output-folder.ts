@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { outcome } from '../core/outcome.ts';
-import { pin } from '../disk/output-file.ts';
+import { discardTarget, pin } from '../disk/output-file.ts';
+import { statOf } from '../disk/real-path.ts';
 import { discardOwnOutput } from '../disk/whose-file.ts';
 import { readJobRun } from '../reports/merge/merged.ts';
 import { checkReportPaths } from '../reports/write-reports.ts';
@@ -31,7 +32,17 @@ export function defaultOutputDir({ home, cwd, shard, skipDone }: Settings, file:
 export const outputsOf = ({ flags }: Job): string[] =>
   OUTPUT_KEYS.flatMap((key) => flags[key] ?? []).map((file) => pin(path.resolve(file)));
 
-function discardOutputs({ flags }: Job): void {
+function isCopyOf(original: string, file: string): boolean {
+  const [ofOriginal, ofFile] = [statOf(original), statOf(file)];
+  const isAlike = ofOriginal?.isFile() && ofFile?.isFile() && ofOriginal.size === ofFile.size;
+  return !!isAlike && fs.readFileSync(original).equals(fs.readFileSync(file));
+}
+
+function discardOutputs({ flags }: Job, from: string): void {
+  // A patch of 0.1.0 looks like any that `git diff` gives, so it is known by the one in the job's folder.
+  for (const file of flags.patch ?? []) {
+    if (isCopyOf(path.join(from, JOB_FILES.patch), file)) discardTarget(pin(path.resolve(file)));
+  }
   for (const key of OUTPUT_KEYS) for (const file of flags[key] ?? []) discardOwnOutput(key, pin(path.resolve(file)));
 }
 
@@ -66,8 +77,8 @@ export async function openOutputDir(
   }
   dropped.forEach(setAsideJob);
   for (const { job, from } of toRun) {
+    discardOutputs(job, from);
     setAsideJob(from);
-    discardOutputs(job);
   }
   await writeManifest(out, manifest);
   return dropped;

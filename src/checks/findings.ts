@@ -70,6 +70,7 @@ function createFindingTool({ root, places, register }: Findings, context: RunCon
       if (!title) throw new ToolError('title is empty.');
       const place = await places.check({ ...input, end_line: input.end_line || undefined });
       const { anchor, problem } = place;
+      if (problem && context.model.recording?.isFromFirstRelease) throw new ToolError(`${problem}.`);
       const report = toReport({ ...input, title }, place, (file) => context.mayRead(path.join(root, file)));
       // Findings in two files that are gone are two findings.
       const { finding, isNew } = register.report(report, place.file ? anchor : input.file && mask.hide(input.file));

@@ -118,8 +118,10 @@ export async function noteTreeStart(settings: Settings, deps: RunContext): Promi
     signal: deps.signal,
   };
   const findBreaches = isProtecting ? await watchProtected(paths, tree).catch(refuse) : undefined;
-  const guards =
-    verify && (await (await import('./guards/guards.ts')).watchGuards(settings, paths, tree).catch(refuse));
+  const isGuarded = verify && !deps.model.recording?.isFromFirstRelease;
+  const guards = isGuarded
+    ? await (await import('./guards/guards.ts')).watchGuards(settings, paths, tree).catch(refuse)
+    : undefined;
   if (startingState.late.length > 0) {
     const late = nameSome(startingState.late.map((name) => oneLine(name, 80)));
     warn(

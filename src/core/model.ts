@@ -27,6 +27,8 @@ export interface Model {
   /** Only a replay has this, so that the run asks nothing that its recording lacks. */
   readonly recording?: {
     needsOutcome: boolean;
+    /** It is from 0.1.0, and keeps its verdict only if its calls are allowed and refused as they were then. */
+    isFromFirstRelease: boolean;
     hasFindings: boolean;
     hasReplyTo(agent: AgentId, cause: 'prompt' | 'closing'): boolean;
   };

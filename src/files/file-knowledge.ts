@@ -5,12 +5,13 @@ import { ToolError } from '../core/errors.ts';
 import type { Compacted } from '../core/events.ts';
 import type { AgentId } from '../core/ids.ts';
 import { coversAll, type LineSpan, shortenSpan } from '../core/input-coverage.ts';
+import type { Model } from '../core/model.ts';
 import type { CallContext, ToolOutput } from '../core/tool.ts';
 import { readSmallFile } from '../disk/checkout.ts';
 import { realPath, statOf } from '../disk/real-path.ts';
 import { type KeepDeps, keepOldContent } from './keep-old-content.ts';
 
-export type KnowledgeDeps = KeepDeps & { settings: { cwd: string } };
+export type KnowledgeDeps = KeepDeps & { settings: { cwd: string }; model?: Pick<Model, 'recording'> };
 type Work = () => Promise<ToolOutput>;
 
 interface View {
@@ -43,12 +44,12 @@ function objection({ views, lastWriter }: FileRecord, agent: AgentId, version: s
 }
 
 export class FileKnowledge {
-  readonly #deps: KeepDeps;
+  readonly #deps: KnowledgeDeps;
   readonly #records = new Map<string, FileRecord>();
   /** No other agent's change may come between a check and its write. */
   readonly #inTurn = pLimit(1);
 
-  constructor(deps: KeepDeps) {
+  constructor(deps: KnowledgeDeps) {
     this.#deps = deps;
   }
 
@@ -85,7 +86,7 @@ export class FileKnowledge {
     return this.#inTurn(async () => {
       const record = this.#recordOf(file);
       const version = versionOf(file);
-      const reason = version && objection(record, agent, version);
+      const reason = version && !this.#deps.model?.recording?.isFromFirstRelease && objection(record, agent, version);
       if (reason) throw new ToolError(`${file} was not replaced: ${reason}, or use Edit.`);
       const kept = version && version !== record.written && (await keepOldContent(realPath(file), this.#deps, signal));
       signal.throwIfAborted();

@@ -31,6 +31,8 @@ interface ApprovalDeps {
   isProtected(realPath: string): boolean;
   /** Given where unlisted commands run in the read-only sandbox. */
   openReadOnly?(): Promise<ReadOnlySandbox | undefined>;
+  /** Neither a --verify command nor a deletion is allowed without a rule of its own. */
+  byRulesAlone?: boolean;
 }
 
 const HOLDS_MASK: Deny = {
@@ -77,7 +79,8 @@ export async function createApprovals(settings: Settings, deps: ApprovalDeps): P
       files,
       env: settings.env,
       git: deps.git,
-      checks: settings.verify ?? [],
+      checks: deps.byRulesAlone ? [] : (settings.verify ?? []),
+      editsMayDelete: !deps.byRulesAlone,
       openReadOnly: deps.openReadOnly,
       auditsHaveNetwork: !settings.sandbox || !!settings.sandboxNetwork,
     });

@@ -124,7 +124,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
   if (setup.openOwn) capabilities.unshift(setup.openOwn(context));
   const toolbox = fillToolbox(capabilities, context);
   const isProtected = (file: string): boolean => capabilities.some((each) => each.isProtected?.(file));
-  const unlisted = isUnattended ? await planUnlisted(settings, containment) : undefined;
+  const unlisted = isUnattended ? await planUnlisted(settings, containment, model) : undefined;
   const openReadOnly = unlisted?.are === 'sandboxed' ? processes.readOnly.open : undefined;
   const approvals = await createApprovals(settings, {
     workspace,
@@ -133,6 +133,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
     warn,
     isProtected,
     openReadOnly,
+    byRulesAlone: model.recording?.isFromFirstRelease,
   });
   const gate = createGate({ approvals, tasks, emit, ask });
   const system = await writeSystemPrompts(context, approvals.briefing(), capabilities);
@@ -150,7 +151,7 @@ export async function openSession(setup: SessionSetup): Promise<Session> {
 
   signal.throwIfAborted();
   removeOldReports(workspace);
-  if (settings.patch) setAsideEarlierPatch(settings.patch, workspace);
+  if (settings.patch) setAsideEarlierPatch(settings.patch, workspace, settings.home);
   recordSecretHashes(workspace, mask);
   stream.listen(openTranscript(workspace, cleanup));
   stream.listen((event) => tasks.onEvent(event));

@@ -1,6 +1,7 @@
 // Says at the start whether unlisted commands will have the read-only sandbox, and opens it for the first of them.
 import { messageOf } from '../core/errors.ts';
 import type { Unlisted } from '../core/events.ts';
+import type { Model } from '../core/model.ts';
 import { proxiesFor } from '../models/proxies.ts';
 import type { HostPolicy } from '../network/route.ts';
 import type { Containment } from '../processes/containment.ts';
@@ -35,9 +36,14 @@ export async function whyUnlistedAreRefused(settings: Settings, containment: Con
 }
 
 /** Undefined where all commands are allowed. */
-export async function planUnlisted(settings: Settings, containment: Containment): Promise<Unlisted | undefined> {
+export async function planUnlisted(
+  settings: Settings,
+  containment: Containment,
+  { recording }: Model,
+): Promise<Unlisted | undefined> {
   const allowsAll = parseRules(settings.allowedTools).some((rule) => !rule.pattern && namesTool(rule, 'Bash'));
   if (settings.mode === 'auto' || allowsAll) return undefined;
+  if (recording?.isFromFirstRelease) return { are: 'refused', why: 'as when the run was recorded' };
   const why = await whyUnlistedAreRefused(settings, containment);
   return why ? { are: 'refused', why } : { are: 'sandboxed' };
 }

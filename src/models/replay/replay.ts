@@ -29,6 +29,7 @@ class Replay implements Model {
     this.recording = {
       needsOutcome: recording.starts[0]?.needs_outcome === true,
       hasFindings: recording.starts[0]?.tools?.includes('ReportFinding') === true,
+      isFromFirstRelease: recording.starts[0]?.needs_outcome === undefined,
       hasReplyTo: (agent, cause): boolean => this.#scriptOf(agent)[0]?.cause === cause,
     };
     this.name = `replay/${recording.starts[0]?.model.replace(/^replay\//, '')}`;

@@ -28,6 +28,7 @@ interface Policy {
   git: Git;
   /** The --verify commands, which the agent may run as they are. */
   checks: string[];
+  editsMayDelete: boolean;
   /** Given where unlisted commands run in the read-only sandbox. */
   openReadOnly?(): Promise<ReadOnlySandbox | undefined>;
   auditsHaveNetwork: boolean;
@@ -132,7 +133,7 @@ function judgeByRules(source: string, analysis: ScriptAnalysis, policy: Policy):
   const needs = analysis.steps
     .filter((step) => !isCheck(step) && !isAllowedByRule(step, allowances))
     .map((step) => {
-      const deleted = deletionsOf(step);
+      const deleted = policy.editsMayDelete && deletionsOf(step);
       return deleted ? judgeDeletions(deleted, files) : judgeListed(step, files);
     });
   const denial = needs.find((each) => each.denial)?.denial;
