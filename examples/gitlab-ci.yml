@@ -8,7 +8,7 @@ dependency-audit:
   before_script:
     - git clone --quiet https://github.com/OWNER/boldcreate.git /tmp/boldcreate
     - git -C /tmp/boldcreate checkout --quiet REF
-    - (cd /tmp/boldcreate && unset ANTHROPIC_API_KEY && npm ci --include=dev --ignore-scripts && npm run build)
+    - test -d /tmp/boldcreate/dist || (cd /tmp/boldcreate && unset ANTHROPIC_API_KEY && npm ci --include=dev --ignore-scripts && npm run build)
   script:
     - >-
       /tmp/boldcreate/bin/boldcreate.js -p "Audit the dependencies, and report a finding for each advisory."

@@ -20,6 +20,7 @@ const MOST_WORDS: Record<Command, number> = {
   inspect: Infinity,
   clean: 0,
   doctor: 0,
+  init: 2,
   completion: 1,
 };
 

@@ -6,6 +6,7 @@ const USAGE: Record<Exclude<Command, 'interactive'>, string> = {
 Usage
   boldcreate -p "PROMPT" [options]     run one job and print the answer
   boldcreate                           talk to the agent at a terminal
+  boldcreate init github audit         set a job up in GitHub, GitLab or cron
   boldcreate review [PROMPT]           review the change on this branch
   boldcreate publish RUN --review      deliver a run to GitHub, GitLab or Gitea
   boldcreate threads                   print a pull request's earlier findings
@@ -68,6 +69,15 @@ Usage
 
 Usage
   boldcreate doctor [options]`,
+  init: `Writes a GitHub workflow or a GitLab job, or prints a crontab line. It overwrites nothing.
+
+Usage
+  boldcreate init github|gitlab|cron audit|review|fix [options]
+
+Examples
+  boldcreate init github review --source acme/boldcreate@v0.1.0
+  boldcreate init gitlab fix --source acme/boldcreate@v0.1.0 --install "uv sync" --verify "uv run pytest"
+  boldcreate init cron audit`,
   completion: `Prints a script for shell completion.
 
 Examples

@@ -37,6 +37,8 @@ async function runCommand(given: Arguments, ending: AbortController): Promise<nu
       return (await import('../commands/publish.ts')).runThreads(settings, ending);
     case 'doctor':
       return (await import('../commands/doctor.ts')).runDoctor(settings);
+    case 'init':
+      return (await import('../commands/init/init.ts')).runInit(settings, words);
     case 'clean':
       return (await import('../commands/clean.ts')).runClean(settings);
   }

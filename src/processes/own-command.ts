@@ -3,10 +3,14 @@ import path from 'node:path';
 import type { Exit } from '../core/spawn.ts';
 import { ENDING_SIGNALS, type Ending } from '../core/status.ts';
 
+/** The path of a file in this BoldCreate's own package. */
+export function ownFile(name: string): string {
+  return path.join(createRequire(import.meta.url).resolve('#dist/cli'), '../..', name);
+}
+
 /** What Node must be given to run this same BoldCreate in print mode. */
 export function printModeArguments(flags: string[], command: '-p' | 'review' = '-p'): string[] {
-  const bin = path.join(createRequire(import.meta.url).resolve('#dist/cli'), '../../bin/boldcreate.js');
-  return [bin, command, '--no-stdin', ...flags];
+  return [ownFile('bin/boldcreate.js'), command, '--no-stdin', ...flags];
 }
 
 /** The ending of a print mode that did not live to give its result. */

@@ -28,6 +28,7 @@ export const SUBCOMMANDS = [
   'inspect',
   'clean',
   'doctor',
+  'init',
   'completion',
 ] as const;
 /** `print` is `-p`; `interactive` is the bare command. */
@@ -106,12 +107,12 @@ export const OPTIONS = {
   mcpConfig: { group: 'Approvals', kind: someText('FILE...'), commands: AGENT, list: 'words', help: 'Offer the tools of the MCP servers in an mcpServers file' },
   strictMcpConfig: { group: 'Approvals', kind: onOff, commands: AGENT, help: 'Changes nothing: only --mcp-config ever starts a server' },
 
-  verify: { group: 'Checks', kind: someText('COMMAND'), commands: PRINT, list: 'repeated', help: 'Must pass after the answer; a failure goes back to the agent' },
+  verify: { group: 'Checks', kind: someText('COMMAND'), commands: ['print', 'init'], list: 'repeated', help: 'Must pass after the answer; a failure goes back to the agent' },
   expect: { group: 'Checks', kind: someText('TEXT'), commands: PRINT, list: 'repeated', help: 'Must hold after the answer, as a second agent judges it' },
   expectModel: { group: 'Checks', kind: someText('PROVIDER/ID'), commands: PRINT, stored: true, help: 'The model that judges --expect' },
   verifyAttempts: { group: 'Checks', kind: count, commands: PRINT, default: '3', help: 'How many times the checks may run' },
   verifyTimeout: { group: 'Checks', kind: orNone(duration), commands: PRINT, default: '30m', help: 'The time limit of one --verify command' },
-  protect: { group: 'Checks', kind: someText('GLOB'), commands: PRINT, list: 'repeated', help: 'Paths that the run must not change' },
+  protect: { group: 'Checks', kind: someText('GLOB'), commands: ['print', 'init'], list: 'repeated', help: 'Paths that the run must not change' },
   patch: { group: 'Checks', kind: OUTPUT, commands: PRINT, help: 'Write what the run changed, for git apply' },
   jsonSchema: { group: 'Checks', kind: someText('JSON|FILE'), commands: PRINT, help: 'The answer is JSON that fits this schema' },
   findings: { group: 'Checks', kind: onOff, commands: PRINT, help: 'Let the agent report findings' },
@@ -158,6 +159,9 @@ export const OPTIONS = {
   concurrency: { group: 'Batch', kind: count, commands: ['batch'], default: '4', help: 'Jobs at work at once' },
   shard: { group: 'Batch', kind: shard, commands: ['batch'], help: 'Take one share of the jobs' },
   skipDone: { group: 'Batch', kind: onOff, commands: ['batch'], help: 'Skip jobs that already succeeded in --output-dir' },
+
+  source: { group: 'Setting up', kind: someText('OWNER/REPO@REF'), commands: ['init'], help: 'The copy of BoldCreate that CI is to run, and its tag or commit' },
+  install: { group: 'Setting up', kind: someText('COMMAND'), commands: ['init'], help: "Installs the project's dependencies for a fix job" },
 
   check: { group: 'Stored runs', kind: onOff, commands: ['inspect'], help: 'Exit 0 only if everything succeeded' },
   olderThan: { group: 'Stored runs', kind: durationOrZero, commands: ['clean'], help: 'Delete workspaces that have been idle this long' },
