@@ -31,10 +31,14 @@ find_node() (
   return 1
 )
 
+# ripgrep is the one library that is not in the bundle, and a release holds it only for the usual platforms.
+has_ripgrep() (
+  cd "$1" && NODE_OPTIONS='' "$BOLDCREATE_ACTION_NODE" -e 'import("@vscode/ripgrep")' 2>/dev/null
+)
+
 find_entry() {
   root=${BASH_SOURCE[0]%/*}/../..
-  # ripgrep is the one library that is not in the bundle.
-  if [[ -f $root/dist/action.cjs && -d $root/node_modules/@vscode/ripgrep ]]; then
+  if [[ -f $root/dist/action.cjs ]] && has_ripgrep "$root"; then
     echo "$root/dist/action.cjs"
   else
     NODE_OPTIONS='' exec "$BOLDCREATE_ACTION_NODE" "$root/scripts/action/build.js" "$(list_nodes)"

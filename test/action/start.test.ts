@@ -58,11 +58,13 @@ test("it passes over an old Node, builds without the job's secrets and settings,
   expect(builds[0]).not.toMatch(/ANTHROPIC|NODE_ENV|NODE_OPTIONS|GITHUB_OUTPUT/);
 });
 
-test('a folder that is built already is used as it is', ({ place }) => {
+test('a folder that is built already is used as it is, if its ripgrep is for this platform', ({ place }) => {
   copyAction(place, 'process.exit(1)');
   place.write('dist/action.cjs', 'console.log("as it is")');
-  place.write('node_modules/@vscode/ripgrep/package.json', '{}');
+  place.write('node_modules/@vscode/ripgrep/index.js', '');
   expect(start(place)).toMatchObject({ status: 0, stdout: 'as it is\n' });
+  place.write('node_modules/@vscode/ripgrep/index.js', 'throw new Error("none for this platform")');
+  expect(start(place).stdout).toContain('could not be built');
 });
 
 test('a build that fails gives a status, and is not taken for a finished one', ({ place }) => {
