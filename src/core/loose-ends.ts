@@ -72,7 +72,7 @@ function ofRefusals({ refusals }: Run): Found[] {
     .filter(({ cause, agent }) => cause === 'approval' && !agent.startsWith('judge-'))
     .map(({ agent, tool, input, rule, hosts, step }) => ({
       status: 'blocked',
-      text: `a ${tool} call was refused for want of approval`,
+      text: `a call to ${tool} was refused for want of approval`,
       hint: howToAllow({ rule, hosts }),
       call: input,
       step,

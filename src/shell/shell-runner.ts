@@ -26,6 +26,8 @@ const UNATTENDED: Environment = {
   GCM_INTERACTIVE: 'never',
   SSH_ASKPASS_REQUIRE: 'never',
   DEBIAN_FRONTEND: 'noninteractive',
+  // npm's advice to upgrade would be the last lines of a failure, which are the ones that stderr shows.
+  npm_config_update_notifier: 'false',
 };
 
 /** Each open log holds descriptors. With fewer than this, no usual limit on them is near. */

@@ -149,7 +149,7 @@ export function linesFor(event: Event, run: Run, verbose: boolean): ProgressLine
     case 'change_found':
       return line('plain', `Reviewing ${describeChange(event.change)}`);
     case 'patch':
-      return line('plain', `Wrote the changes to ${plural(event.changed.length, 'file')} to ${event.file}`);
+      return line('plain', `Wrote a patch of ${plural(event.changed.length, 'file')} to ${event.file}`);
     case 'results_cleared':
       return line('dim', `${by(event.agent)}Cleared ${plural(event.replaced.length, 'old result')} from the history`);
     case 'compacted':
