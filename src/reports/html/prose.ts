@@ -15,12 +15,19 @@ export function escapeReferences(raw: string, escapeText: (text: string) => stri
 const markdown = new MarkdownIt({ html: false, breaks: true }).disable(['image', 'link', 'autolink', 'reference']);
 const codeBlock = (tokens: { content: string }[], at: number): string =>
   `<pre><code>${escapeHtml(tokens[at]?.content ?? '')}</code></pre>\n`;
+/** Models write bold with asterisks. Underscores are part of a name, such as `__proto__` or `__init__.py`. */
+const bold =
+  (tag: string) =>
+  (tokens: { markup: string }[], at: number): string =>
+    tokens[at]?.markup === '__' ? '__' : tag;
 Object.assign(markdown.renderer.rules, {
   // A heading must not pass for one of the report's own.
   heading_open: () => '<p><strong>',
   heading_close: () => '</strong></p>\n',
   // A fence's language would pick one of GitHub's renderers.
   fence: codeBlock,
+  strong_open: bold('<strong>'),
+  strong_close: bold('</strong>'),
   text: (tokens: { content: string }[], at: number) => escapeReferences(plainText(tokens[at]?.content ?? '')),
 });
 
