@@ -61,15 +61,16 @@ describe.concurrent('output', () => {
 });
 
 describe.concurrent('a command', () => {
-  test('may be longer than an argument can be, and finds no stdin, terminal or editor', async ({ place }) => {
+  test('may be longer than an argument can be, and finds no stdin, terminal, editor or nag', async ({ place }) => {
     const calls = [
       bash(`echo ${'x'.repeat(300_000)} | wc -c`),
       bash('cat; echo end'),
       bash(': </dev/tty'),
       bash('git commit --allow-empty'),
+      bash('npm config get update-notifier'),
     ];
     const { results } = (await place.run(turns(atOnce(...calls), ok), { env: { EDITOR: 'sleep 100' } })).ends(0);
-    expect(results.map(({ text, isError }) => isError || text)).toEqual(['300001\n', 'end\n', true, true]);
+    expect(results.map(({ text, isError }) => isError || text)).toEqual(['300001\n', 'end\n', true, true, 'false\n']);
   });
 
   test('moves to the background at its timeout, cannot be started twice, and can be waited for', async ({ place }) => {
