@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'rolldown';
+import { plainRequires } from './plain-requires.js';
 import { packageOf, standIns } from './stand-ins.js';
 
 const root = path.join(import.meta.dirname, '..');
@@ -21,15 +22,18 @@ async function bundle(entry) {
     external: ['@vscode/ripgrep'],
     resolve: { mainFields: ['module', 'main'] },
     transform: { target: 'node20.20' },
-    plugins: [standIns],
+    plugins: ['cli', 'start'].includes(name) ? [standIns, plainRequires] : [standIns],
     preserveEntrySignatures: 'allow-extension',
     output: {
       dir: dist,
       format: 'cjs',
       strict: true,
+      // The command's files run as scripts of node:vm, which have no `import()`.
+      dynamicImportInCjs: name !== 'cli',
       entryFileNames: `${name}.cjs`,
       chunkFileNames: `${name}/[name].cjs`,
-      minify: { compress: true, mangle: false },
+      minify: { compress: true, mangle: { toplevel: false, keepNames: true }, codegen: { asciiOnly: true } },
+      comments: { annotation: false, jsdoc: false },
     },
   });
   return output.flatMap(({ moduleIds = [] }) => moduleIds);

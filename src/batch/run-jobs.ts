@@ -4,7 +4,6 @@ import pLimit from 'p-limit';
 import { endingOf } from '../core/errors.ts';
 import type { Ending } from '../core/status.ts';
 import { checkLedger } from '../processes/batch-link.ts';
-import { keepFootprintSmall } from '../processes/footprint.ts';
 import { type MergedJob, readJob } from '../reports/merge/merged.ts';
 import { discardJob } from '../workspace/batch-folder.ts';
 import { discardPrevious } from './earlier-results.ts';
@@ -30,7 +29,6 @@ export async function runJobs(setup: Omit<LaneSetup, 'ticket' | 'ledger'>, progr
     { length: terms.lanes },
     (_, lane) => new Lane({ ...setup, ledger, ticket: { ...terms, lane, origin: settings.cwd } }),
   );
-  keepFootprintSmall();
   const isModelUseless = watchModel();
   let stop: Ending | undefined;
 

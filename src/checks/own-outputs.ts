@@ -2,8 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { realPath } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
-import { locksFolder } from '../workspace/lock.ts';
-import { JUNIT_FILE, RESULT_FILE, TASKS_FOLDER, TRANSCRIPT_FILE, workspacesFolder } from '../workspace/workspace.ts';
+import {
+  JUNIT_FILE,
+  locksFolder,
+  RESULT_FILE,
+  TASKS_FOLDER,
+  TRANSCRIPT_FILE,
+  workspacesFolder,
+} from '../workspace/workspace.ts';
 
 /** Named one by one, since --output-dir may be a folder that also holds the user's files. */
 const EXPORTED = [TRANSCRIPT_FILE, RESULT_FILE, JUNIT_FILE, 'summary.md', 'report.html'];

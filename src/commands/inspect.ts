@@ -2,7 +2,6 @@ import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { outcome } from '../core/outcome.ts';
 import { applyEvent, emptyRun, type Run, unstartedRun } from '../core/run.ts';
-import { keepFootprintSmall } from '../processes/footprint.ts';
 import { isBatchFolder, mergeStored } from '../reports/merge/merge-stored.ts';
 import { describeMerged } from '../reports/merge/merged-text.ts';
 import { toResult } from '../reports/result.ts';
@@ -83,7 +82,6 @@ async function inspectMerged(settings: Settings, runs: string[]): Promise<number
 /** Prints a stored run, and writes its reports again where asked to. */
 export async function runInspect(settings: Settings, named: string[]): Promise<number> {
   const { home, junit, outputDir, check } = settings;
-  keepFootprintSmall();
   const runs = named.length > 0 ? named : latestBatch(home);
   if (runs.length > 1 || runs.some(isBatchFolder)) return inspectMerged(settings, runs);
   const stored = openRun(settings, runs[0], (await findSecrets(settings)).mask);

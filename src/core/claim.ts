@@ -28,11 +28,11 @@ export interface Claim {
   setbacks: { call: Call; result: ToolResult }[];
   /** The step of the reply that began that turn. */
   workedAt: number;
-  turn: { step: number; calls: Call[]; hasError: boolean };
+  turn: { step: number; calls: Map<string, Call>; hasError: boolean };
 }
 
 export function emptyClaim(): Claim {
-  return { closings: [], setbacks: [], workedAt: 0, turn: { step: 0, calls: [], hasError: false } };
+  return { closings: [], setbacks: [], workedAt: 0, turn: { step: 0, calls: new Map(), hasError: false } };
 }
 
 function outdate({ reported }: Claim): void {
@@ -43,8 +43,14 @@ function report(claim: Claim, done: boolean, reason: string): void {
   claim.reported = { done, reason, step: claim.turn.step, isCurrent: !done || !claim.turn.hasError };
 }
 
+function beginTurn(claim: Claim, calls: Call[], step: number): void {
+  // Of two calls with one ID, the first counts.
+  claim.turn = { step, calls: new Map(calls.toReversed().map((call) => [call.id, call])), hasError: false };
+  if (calls.some(isWork)) Object.assign(claim, { setbacks: [], workedAt: step });
+}
+
 function applyResult(claim: Claim, result: ToolResult): void {
-  const call = claim.turn.calls.find(({ id }) => id === result.call_id);
+  const call = claim.turn.calls.get(result.call_id);
   if (!call) return;
   claim.turn.hasError ||= result.is_error;
   if (result.is_error || isWork(call)) outdate(claim);
@@ -59,8 +65,7 @@ export function applyToClaim(claim: Claim, event: Event, step: number): void {
   if (!('agent' in event) || event.agent !== 'main') return;
   switch (event.type) {
     case 'reply':
-      claim.turn = { step, calls: callsOf(event.blocks), hasError: false };
-      if (claim.turn.calls.some(isWork)) Object.assign(claim, { setbacks: [], workedAt: step });
+      beginTurn(claim, callsOf(event.blocks), step);
       break;
     case 'tool_result':
       applyResult(claim, event);

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 
 const CHUNK_BYTES = 64 * 1024;
@@ -22,7 +21,7 @@ export async function* readChunks(file: fs.PathLike, signal?: AbortSignal): Asyn
 
 /** The SHA-256 of a file's content. */
 export async function hashFile(file: fs.PathLike, signal?: AbortSignal): Promise<string> {
-  const hash = createHash('sha256');
+  const hash = (await import('node:crypto')).createHash('sha256');
   for await (const chunk of readChunks(file, signal)) hash.update(chunk);
   return hash.digest('hex');
 }

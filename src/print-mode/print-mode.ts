@@ -5,7 +5,6 @@ import { exitCode } from '../core/status.ts';
 import { waitFor } from '../core/time.ts';
 import type { BatchLink } from '../processes/batch-link.ts';
 import { flushOutput, isFlushed, watchForEndings } from '../processes/endings.ts';
-import { keepFootprintSmall } from '../processes/footprint.ts';
 import { type FrontEnd, type JobRequest, runJob } from '../session/run-job.ts';
 import { type FailedStart, recordUnstarted } from '../session/unstarted.ts';
 import { OPTIONS } from '../settings/options.ts';
@@ -14,7 +13,6 @@ import { createProgress } from './progress.ts';
 import { openStdin } from './stdin.ts';
 import { Stdout } from './stdout.ts';
 
-const LONG_RUN_STEPS = 50;
 const FLUSH_MS = 2000;
 
 async function connect(settings: Settings, ending: AbortSignal, batch: BatchLink | undefined): Promise<FrontEnd> {
@@ -26,7 +24,6 @@ async function connect(settings: Settings, ending: AbortSignal, batch: BatchLink
     askForOvertime: batch?.askForOvertime,
     openStdin: (note) => openStdin(settings, note),
     listener(event, run): void {
-      if (run.steps === LONG_RUN_STEPS) keepFootprintSmall();
       batch?.onEvent(event, run);
       progress.onEvent(event, run);
       if (run.start) stdout.onEvent(event, run);

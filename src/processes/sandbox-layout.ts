@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { findRepository, readSmallFile } from '../disk/checkout.ts';
+import { codeCacheFolder } from '../disk/code-cache-folder.ts';
 import { isWithin, userHomeOf } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
 
@@ -83,7 +84,7 @@ export function layOutSandbox(settings: Settings, workspace: string): SandboxLay
     .flatMap(spellings)
     .filter((file) => !isWithin(file, userHome) || SYSTEM.includes(file))
     .filter((file) => !['/tmp', '/run', '/var'].includes(file) && !folders.some((folder) => isWithin(folder, file)));
-  const hidden = [userHome, settings.home, settings.dotenv ?? '', ...SYSTEM_CREDENTIALS].flatMap(
+  const hidden = [userHome, settings.home, settings.dotenv ?? '', codeCacheFolder(), ...SYSTEM_CREDENTIALS].flatMap(
     (file) => spellings(file)[1] ?? [],
   );
 

@@ -37,6 +37,8 @@ function report({ inventory }: Project, { emit, warn, settings }: RunContext): v
 
 /** The skill or command that a prompt such as `/triage 12` names, or else the prompt itself. */
 export async function expandPrompt(project: Project, prompt: string, context: RunContext): Promise<string> {
+  // The pattern takes long to compile.
+  if (!prompt.trimStart().startsWith('/')) return prompt;
   const [, name, given = ''] = /^\s*\/([\p{L}\p{N}_][\p{L}\p{N}_.:-]*)(?:\s(.*))?$/su.exec(prompt) ?? [];
   const { skills, settings } = project;
   if (!name || settings.disableSlashCommands) return prompt;

@@ -1,5 +1,5 @@
 // Where credentials are kept. A checkout is untrusted, so nothing here can fail or hang a run.
-import type fs from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { findRepositoryRoot, upwards } from '../disk/checkout.ts';
@@ -54,12 +54,15 @@ function namedByVariables(env: Environment, cwd: string): string[] {
   });
 }
 
-function inHome(userHome: string): string[] {
-  return IN_HOME.flatMap((name) => {
-    const place = path.join(userHome, name);
-    if (!name.endsWith('/')) return place;
-    return statOf(place) ? entriesOf(place).map((entry) => path.join(place, entry.name)) : [];
-  });
+/** Gives a function that lists the credential files in the home. */
+function inHome(userHome: string): () => string[] {
+  const home = path.join(userHome, path.sep);
+  const places = IN_HOME.map((name) => home + name.replaceAll('/', path.sep));
+  const filesIn = (folder: string): string[] => entriesOf(folder).map(({ name }) => folder + name);
+  return () =>
+    places
+      .filter((place) => fs.existsSync(place))
+      .flatMap((place) => (place.endsWith(path.sep) ? filesIn(place) : place));
 }
 
 interface Listing {
@@ -95,6 +98,7 @@ export function watchCredentialFiles(places: Places): (most?: number) => Promise
   const { cwd, userHome, env, addDir = [], origin } = places;
   const root = findRepositoryRoot(cwd);
   const roots = [...upToRoot(cwd), ...(origin ? upToRoot(origin) : []), ...addDir];
+  const [named, listHome] = [namedByVariables(env, cwd), inHome(userHome)];
   const listings = new Map<string, Listing>();
 
   function list(folder: string): Listing {
@@ -120,7 +124,7 @@ export function watchCredentialFiles(places: Places): (most?: number) => Promise
   }
 
   return async (most = root ? MOST_FOLDERS.inRepository : MOST_FOLDERS.elsewhere): Promise<string[]> => {
-    const files = new Set([...(await walk(most)), ...namedByVariables(env, cwd), ...inHome(userHome)]);
+    const files = new Set([...(await walk(most)), ...named, ...listHome()]);
     return [...files].filter((file) => statOf(file)?.isFile());
   };
 }

@@ -19,8 +19,10 @@ const FILTER_BITS = 18;
 const MULTIPLIER = 0x2f0b4c47;
 /** A longer text is searched in parts of this size. */
 const PART = 2 ** 15;
-/** Up to this many characters times words, one search for each word is quicker than making a table. */
-const SMALL_SEARCH = 100_000;
+/** Up to this many characters times words in all, one search for each word is quicker than making a table. */
+const SMALL_SEARCH = 5_000_000;
+/** What it costs to start a search, in characters. */
+const SEARCH_START = 100;
 const ASCII = Array.from({ length: 94 }, (_, code) => String.fromCharCode(33 + code));
 
 /** Is told of a word's value, and of where the word starts and ends. */
@@ -41,7 +43,7 @@ function hashOf(text: string, at: number, gram: number): number {
   return Math.imul(bytes, MULTIPLIER) >>> (32 - FILTER_BITS);
 }
 
-/** All of a large log passes through this loop, so processes/footprint.ts keeps it optimised, by its name. */
+/** All of a large log passes through this loop, so cli/footprint.ts keeps it optimised, by its name. */
 function nextHit(bytes: DataView, filter: Uint8Array, from: number, end: number, step: number, gram: number): number {
   const shift = 8 * (LONGEST_GRAM - gram);
   let at = from;
@@ -72,7 +74,7 @@ function anchorsOf<Value>(words: [string, Value][], step: number, gram: number):
  * fits between them. So its time hardly grows with the number of words, as that of a pattern would. A word that is one
  * short of `leastLength` is sure to be found only before a printable ASCII character, which allows longer steps.
  */
-function createSampler<Value>(words: [string, Value][], leastLength: number): WordFinder<Value> {
+export function createSampler<Value>(words: [string, Value][], leastLength: number): WordFinder<Value> {
   const shortest = words.reduce((least, [word]) => Math.min(least, word.length), LONGEST_STEP + LONGEST_GRAM);
   const length = Math.max(shortest, leastLength);
   const gram = Math.max(1, Math.min(LONGEST_GRAM, length - 1));
@@ -103,13 +105,15 @@ function createSampler<Value>(words: [string, Value][], leastLength: number): Wo
   };
 }
 
-/** Finds every place of every word. A run that sees only short texts never pays for a sampler. */
+/** Finds every place of every word. A run that sees little text never pays for a sampler. */
 export function createWordFinder<Value>(words: [string, Value][], leastLength = 0): WordFinder<Value> {
   let sampler: WordFinder<Value> | undefined;
+  let searched = 0;
   return (text, onWord) => {
-    if (text.length * words.length > SMALL_SEARCH) sampler ??= createSampler(words, leastLength);
+    searched += (text.length + SEARCH_START) * words.length;
+    if (searched > SMALL_SEARCH) sampler ??= createSampler(words, leastLength);
     if (sampler) return sampler(text, onWord);
-    for (const [word, value] of words) {
+    for (const [word, value] of words.filter((entry) => text.includes(entry[0]))) {
       for (let at = text.indexOf(word); at !== -1; at = text.indexOf(word, at + 1)) onWord(value, at, at + word.length);
     }
   };

@@ -7,6 +7,8 @@ import { findPrivateKeys, KEY_REACH, type Span } from './private-keys.ts';
 import { TOKEN_FORMATS } from './token-formats.ts';
 
 const SHORTEST_PASSWORD = 8;
+/** No credential fits in less, with what gives it away. Most of an event's keys and values are shorter. */
+const SHORTEST_SHAPE = 12;
 
 /** A credential that the text around it gives away. `value` goes on from a keyword, and captures it last. */
 interface Setting {
@@ -135,6 +137,7 @@ const URL_WITH_USER = /:\/\/(?=[^\s/]{8,1000}@)/g;
 const URL_MATCHERS = SETTINGS.filter(({ keywords }) => keywords.length === 0).map(settingMatcher);
 
 export function findShapes(text: string): Found[] {
+  if (text.length < SHORTEST_SHAPE) return [];
   const shapes = findPrivateKeys(text).flatMap((lines) => lines.map((line) => found(line, 'a private key')));
   const look = (matcher: Matcher, from: number, to: number): void => void shapes.push(...matcher(text, from, to));
   findKeywords(text, look);

@@ -7,6 +7,7 @@ import { codeOf, RunError, UsageError } from '../core/errors.ts';
 import { holdName } from '../core/hold-name.ts';
 import type { Environment } from '../settings/settings.ts';
 import { describeFileError } from '../settings/user-files.ts';
+import { locksFolder } from './workspace.ts';
 
 const { O_CREAT, O_RDWR, O_NONBLOCK } = fs.constants;
 /** These systems lock a file as they open it. Node has no name for the flag. */
@@ -21,10 +22,6 @@ const digest = (text: string): string => createHash('sha256').update(text).diges
 
 /** Releases a lock. A child that is given its `descriptor` holds it too. */
 export type Lock = Release & { descriptor?: number };
-
-export function locksFolder(home: string): string {
-  return path.join(home, 'locks');
-}
 
 /** Undefined where the lock is held. Node marks the descriptor close-on-exec, so no command inherits it. */
 async function hold(file: string, searchPath = ''): Promise<Lock | undefined> {

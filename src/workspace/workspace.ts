@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
+import { createRunId } from '../core/run-id.ts';
 import { statOf } from '../disk/real-path.ts';
 import type { Settings } from '../settings/settings.ts';
 import { describeFileError } from '../settings/user-files.ts';
@@ -23,6 +24,10 @@ export interface Workspace {
 
 export function workspacesFolder(home: string): string {
   return path.join(home, 'workspaces');
+}
+
+export function locksFolder(home: string): string {
+  return path.join(home, 'locks');
 }
 
 export function logFile(folder: string, name: string): string {
@@ -73,7 +78,7 @@ export function isWorkspace(folder: string): boolean {
   return /[\\/]workspaces[\\/][0-9a-f-]{36}$/.test(folder);
 }
 
-export function createWorkspace(home: string, id: string = crypto.randomUUID()): Workspace {
+export function createWorkspace(home: string, id: string = createRunId()): Workspace {
   const folder = path.join(workspacesFolder(home), id);
   // Only the one that makes the folder is told its name, so two runs cannot share an ID.
   if (!fs.mkdirSync(folder, { recursive: true, mode: 0o700 })) {

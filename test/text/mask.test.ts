@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { createSampler, createWordFinder } from '../../src/text/find-words.ts';
 import { createMask, MASK } from '../../src/text/mask.ts';
 
 test('exactly the characters that belong to no secret show, wherever the text is cut', () => {
@@ -16,8 +17,14 @@ test('exactly the characters that belong to no secret show, wherever the text is
       const plain = [...text].filter((_, at) => at >= start && at < end && !isSecret(at)).join('');
       const mask = createMask(secrets);
       expect(mask.hide(text, start, end).replaceAll(MASK, '')).toBe(plain);
-      // A long text is searched in another way.
-      expect(mask.hide(text + ' '.repeat(100_000), start, end).replaceAll(MASK, '')).toBe(plain);
+      // Much text is searched in another way.
+      const words = [...new Set(secrets)].map((secret) => [secret, secret]);
+      const placesBy = (find) => {
+        const places = [];
+        find(text, (...place) => places.push(place.join()));
+        return places.sort();
+      };
+      expect(placesBy(createSampler(words, 0))).toEqual(placesBy(createWordFinder(words)));
     },
   );
   fc.assert(property, { seed: 3, numRuns: 300 });
