@@ -1,7 +1,6 @@
 // Times each interface on a usual input and on one ten times as large. See docs/performance.md.
 //
 //   node bench/scale.js [WORD...]     runs the cases whose names hold one of the words
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { until } from '../test/support/processes.ts';
@@ -11,17 +10,14 @@ import {
   bash,
   call,
   helper,
-  say,
   sequence,
   silence,
   turns,
   withHelpers,
 } from '../test/support/script.ts';
 import { boldcreate, makeScratch, measure } from './measure.js';
+import { commit, done, FEATURE_CASES, job, times } from './scale-features.js';
 
-const done = say('finished');
-const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
-const job = (args = [], env = {}) => boldcreate(['-p', 'go', '--mode', 'auto', '--max-turns', 'none', ...args], env);
 const oneCall = (scratch, reply, launch = job()) => measure(scratch, launch, sequence(reply, done));
 
 /** Processor time of a live process, in milliseconds. */
@@ -52,15 +48,12 @@ function fillFile({ cwd }, megabytes) {
 
 /** Reviews a commit that removes 50 lines and adds 50 in each of `count` files. */
 async function review(scratch, count) {
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=b', '-c', 'user.email=b@example.com', ...args], { cwd: scratch.cwd });
   for (const version of ['old', 'new']) {
     for (let at = 0; at < count; at++) {
       const lines = times(50, (line) => `export const value${line} = compute(${at}, '${version}');\n`);
       fs.writeFileSync(`${scratch.cwd}/${at}.js`, lines.join(''));
     }
-    git('add', '-A');
-    git('commit', '-qm', version);
+    commit(scratch);
   }
   const seen = new Set();
   const run = await measure(scratch, boldcreate(['review', '--base', 'HEAD~1']), ({ raw }) => {
@@ -204,7 +197,7 @@ const CASES = [
 ];
 
 const words = process.argv.slice(2);
-for (const [name, sizes, run] of CASES.filter(
+for (const [name, sizes, run] of [...CASES, ...FEATURE_CASES].filter(
   ([title]) => words.length === 0 || words.some((word) => title.includes(word)),
 )) {
   for (const size of sizes) {
