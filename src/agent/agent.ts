@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { isWork } from '../core/claim.ts';
 import { RunError } from '../core/errors.ts';
 import type { Message, Replied } from '../core/events.ts';
@@ -65,6 +66,8 @@ export class Agent {
 
   /** Works until the model answers. */
   async work(signal: AbortSignal, { hasAnswer = false, isClosing = false }: WorkOptions = {}): Promise<string> {
+    // Each call and each hook under way listens to it, and Node warns on stderr of more than ten.
+    setMaxListeners(0, signal);
     [this.#partial, this.#answer, this.hasWorked] = [new PartialAnswer(), new FinalAnswer(), false];
     const mayBeSilent = (): boolean => hasAnswer && !this.hasWorked;
     for (let isFree = isClosing; ; isFree = false) {

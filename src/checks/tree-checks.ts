@@ -150,7 +150,8 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
     },
     async finish(signal = new AbortController().signal): Promise<void> {
       try {
-        const changes = snapshot?.changes(signal);
+        // The judge of --expect has a snapshot too, which nothing here would wait for.
+        const changes = patch || findBreaches ? snapshot?.changes(signal) : undefined;
         await judgeProtected(changes, signal);
         if (patch && snapshot && changes) await writePatch(patch, changes, snapshot.shadow, signal);
         await judgeGuards(findBreaches && changes, signal);
