@@ -5,7 +5,7 @@ import { flagName, optionEntries } from '../settings/options.ts';
 import { spelling } from '../settings/stored-settings.ts';
 import { readUserFile, type Warn } from '../settings/user-files.ts';
 import { oneLine } from '../text/cut.ts';
-import { JOB_FIELDS, type JobField, type JobKey, REFUSED } from './job-keys.ts';
+import { JOB_FIELDS, type JobField, type JobKey, REFUSED, takesJson } from './job-keys.ts';
 import { type Entry, YamlSource } from './yaml-source.ts';
 
 /** One key of a job, with its value as the texts that a flag would have been given. */
@@ -69,7 +69,7 @@ function readValue(source: YamlSource, entry: Entry): Written {
     const text = source.text(node);
     if (text?.includes('\0')) throw new UsageError(`${where}: ${field.name} cannot hold a NUL character.`);
     if (text !== undefined) return text;
-    if (field.key === 'jsonSchema' && node && source.entries(node)) return source.json(node);
+    if (takesJson(field.key) && node && source.entries(node)) return source.json(node);
     const shape = field.list ? 'one value or a list of values' : 'one value';
     throw new UsageError(`${where}: ${field.name} takes ${shape}. Put a text in quotes if it holds ": ", { or [.`);
   });

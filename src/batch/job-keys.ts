@@ -37,3 +37,6 @@ export const JOB_FIELDS: JobField[] = [
 export const ITEM = /\{\{ *item *\}\}/gi;
 
 export const hasItem = (text: string): boolean => text.search(ITEM) !== -1;
+
+/** The keys whose JSON may be written as YAML. */
+export const takesJson = (key: JobKey): boolean => ['jsonSchema', 'settings', 'agents'].includes(key);

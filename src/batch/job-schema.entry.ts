@@ -1,12 +1,12 @@
 // The job file's JSON Schema, for editors. The build saves it as dist/jobs.schema.json.
-import { JOB_FIELDS, type JobField, REFUSED } from './job-keys.ts';
+import { JOB_FIELDS, type JobField, REFUSED, takesJson } from './job-keys.ts';
 
 const TEMPLATE = { type: 'string', pattern: '\\{\\{ *item *\\}\\}' };
 
 function describe({ key, kind, list, help }: JobField): object {
   const types = kind.placeholder ? ['string', 'number', 'boolean', 'null'] : ['boolean', 'null'];
   const one = kind.choices ? { enum: [...kind.choices, null] } : { type: types };
-  const forms = [one, TEMPLATE, list && { type: 'array', items: one }, key === 'jsonSchema' && { type: 'object' }];
+  const forms = [one, TEMPLATE, list && { type: 'array', items: one }, takesJson(key) && { type: 'object' }];
   return { description: help, anyOf: forms.filter(Boolean) };
 }
 

@@ -8,7 +8,7 @@ import { formatCount } from '../text/units.ts';
 import { findItems, type ListFolder } from './each.ts';
 import { putItemInCommand } from './item-in-command.ts';
 import type { JobTemplate, Written } from './job-file.ts';
-import { hasItem, ITEM, type JobKey } from './job-keys.ts';
+import { hasItem, ITEM, type JobKey, takesJson } from './job-keys.ts';
 
 export interface Job {
   name: string;
@@ -46,7 +46,7 @@ function fill(key: JobKey, text: string, item: string | undefined): string {
   if (key === 'settings' && /^\s*\{(?!\{)/.test(text)) {
     throw new UsageError('{{item}} cannot stand in the JSON of settings, where it could change a rule or a hook.');
   }
-  const isJson = (key === 'jsonSchema' || key === 'agents') && /^\s*\{(?!\{)/.test(text);
+  const isJson = takesJson(key) && /^\s*\{(?!\{)/.test(text);
   return text.replace(ITEM, () => (isJson ? JSON.stringify(item).slice(1, -1) : item));
 }
 

@@ -5,12 +5,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findOwnOutputs } from '../checks/own-outputs.ts';
 import { UsageError } from '../core/errors.ts';
+import { readSmallFile } from '../disk/checkout.ts';
 import { isWithin, pathFrom, realPath } from '../disk/real-path.ts';
 import type { Git } from '../git/git.ts';
-import { fileOf, fromByteString, GitError, splitRecords } from '../git/git.ts';
+import { fileOf, fromByteString, GitError, splitRecords, toByteString } from '../git/git.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
+import { foldersDownTo } from '../project/instructions.ts';
 import type { Settings } from '../settings/settings.ts';
-import { createOutputTest } from '../workspace/batch-folder.ts';
+import { createOutputTest, digest } from '../workspace/batch-folder.ts';
 import { type ListFolder, listAmong, listOnDisk } from './each.ts';
 
 interface Selection {
@@ -27,6 +29,20 @@ interface Tree {
    * The job file has no part in the ID, or to mend one job would make all the others run again.
    */
   without(outputs: Set<string>, jobFile: string): Selection;
+}
+
+/** Git usually ignores these, and a job must keep to their deny rules and instructions all the same. */
+const LOCAL_FILES = ['.claude/settings.local.json', 'CLAUDE.local.md'];
+
+/** Those that git does not list, as entries like git's. */
+function listLocalFiles(root: string, cwd: string, listed: string[]): string[] {
+  const files = foldersDownTo(root, cwd).flatMap((folder) => LOCAL_FILES.map((name) => path.join(folder, name)));
+  return files.flatMap((file) => {
+    const name = pathFrom(root, file) ?? '';
+    const isMissing = !listed.includes(name) && realPath(path.dirname(file)) === path.dirname(file);
+    const bytes = isMissing && readSmallFile(file);
+    return bytes ? `${digest(bytes.toString())}\t${toByteString(name)}` : [];
+  });
 }
 
 export async function readTree(
@@ -67,7 +83,7 @@ export async function readTree(
     list: listAmong(names.flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []))),
     without(outputs: Set<string>, jobFile: string): Selection {
       const pathOf = (entry: string): string => path.join(root, fromByteString(fileOf(entry)));
-      const kept = entries.filter((entry) => !outputs.has(pathOf(entry)));
+      const kept = [...entries, ...listLocalFiles(root, cwd, names)].filter((entry) => !outputs.has(pathOf(entry)));
       const hash = createHash('sha256').update(head + prefix);
       for (const entry of kept) if (pathOf(entry) !== jobFile) hash.update(`\0${entry}`);
       return { files: kept.map(fileOf), id: hash.digest('hex'), leavesOut: leavesOutWith(outputs, jobFile) };

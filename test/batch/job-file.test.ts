@@ -34,6 +34,13 @@ jobs:
   expect(jobs[1].flags).toMatchObject({ jsonSchema: ['{"type":"object"}'], verify: ['a'], timeout: ['5m'] });
 });
 
+test('settings and named helpers may be written as YAML', async () => {
+  const [{ flags }] = await jobsOf(
+    'jobs: [{ name: a, prompt: p, settings: { hooks: {} }, agents: { r: { prompt: q } } }]',
+  );
+  expect(flags).toEqual({ settings: ['{"hooks":{}}'], agents: ['{"r":{"prompt":"q"}}'] });
+});
+
 test('a file from Windows reads the same', async () => {
   const text = 'jobs:\n  - name: é\n    prompt: |\n      one\n      two\n';
   expect(await jobsOf(Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'))).toEqual(await jobsOf(text));

@@ -90,3 +90,13 @@ test('where the disk holds one copy, the jobs take turns', async ({ place, skip 
   expect(Object.values(statusesOf(resultOf(place, 'out')))).toEqual(['success', 'success', 'success']);
   expect(run.stderr).toContain('no room for another copy');
 });
+
+test("a job keeps to the project's local deny rules and instructions, which git ignores", async ({ place }) => {
+  place.write('.gitignore', '.claude/\n*.local.md\n');
+  place.write('.claude/settings.local.json', '{"permissions": {"deny": ["Bash(touch:*)"]}}');
+  place.write('CLAUDE.local.md', 'LOCAL-RULE');
+  writeJobs(place, '{ name: a, prompt: A }');
+  const run = await place.run(turns(bash('touch made'), ok), batch('out'));
+  expect([run.results[0].isError, run.told]).toEqual([true, expect.stringContaining('LOCAL-RULE')]);
+  expect([place.read('../out/a/changes.patch'), place.exists('../out/a/ignored-files')]).toEqual(['', false]);
+});
