@@ -4,23 +4,23 @@ import {
   SSEClientTransport,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
-import undici from 'undici';
+import type { Dispatcher, EnvHttpProxyAgent, RequestInit } from 'undici';
 import { waitFor } from '../core/time.ts';
+import { loadUndici, type Undici } from '../network/load-undici.ts';
 import type { RemoteServer } from './config.ts';
 import { LARGEST_MESSAGE_MB, type Link } from './link.ts';
 
 const LEAVE_MS = 500;
 
 /** Node's own fetch ignores proxies, and gives up after 300 s whatever the command timeout is. */
-function createFetch(proxies: undici.EnvHttpProxyAgent.Options | undefined): FetchLike {
+function createDispatcher(undici: Undici, proxies: EnvHttpProxyAgent.Options | undefined): Dispatcher {
   const limits = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_MESSAGE_MB * 2 ** 20 };
   // The way to a proxy takes limits from this factory alone.
-  const factory = (origin: string | URL, options: object): undici.Pool =>
+  const factory = (origin: string | URL, options: object): Dispatcher =>
     new undici.Pool(origin, { ...options, ...limits });
-  const dispatcher = proxies
+  return proxies
     ? new undici.EnvHttpProxyAgent({ ...proxies, factory, proxyTunnel: false })
     : new undici.Agent({ factory });
-  return (url, init) => undici.fetch(url, { ...(init as undici.RequestInit), dispatcher }) as Promise<Response>;
 }
 
 /** Without this, a call whose stream ends with no reply, as when the server dies, would wait out its whole timeout. */
@@ -35,8 +35,8 @@ function failOrphanedRequests(transport: StreamableHTTPClientTransport): void {
   };
 }
 
-export function createRemoteLink(server: RemoteServer, proxies: undici.EnvHttpProxyAgent.Options | undefined): Link {
-  const options = { requestInit: { headers: server.headers }, fetch: createFetch(proxies) };
+function createTransport(server: RemoteServer, fetch: FetchLike): Link {
+  const options = { requestInit: { headers: server.headers }, fetch };
   const explain = (): string => `Its address is ${server.url.origin}.`;
   if (server.type === 'sse') {
     return Object.assign(new SSEClientTransport(server.url, options), { explain, async leave() {} });
@@ -45,4 +45,20 @@ export function createRemoteLink(server: RemoteServer, proxies: undici.EnvHttpPr
   failOrphanedRequests(transport);
   const leave = async (): Promise<void> => void (await waitFor(transport.terminateSession(), LEAVE_MS));
   return Object.assign(transport, { explain, leave });
+}
+
+export async function createRemoteLink(
+  server: RemoteServer,
+  proxies: EnvHttpProxyAgent.Options | undefined,
+): Promise<Link> {
+  const undici = await loadUndici();
+  const dispatcher = createDispatcher(undici, proxies);
+  const link = createTransport(
+    server,
+    (url, init) => undici.fetch(url, { ...(init as RequestInit), dispatcher }) as Promise<Response>,
+  );
+  const close = link.close.bind(link);
+  // Connections that are kept alive would outlast the run.
+  link.close = (): Promise<void> => close().finally(() => dispatcher.destroy());
+  return link;
 }

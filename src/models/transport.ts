@@ -3,6 +3,7 @@
 import type { Readable } from 'node:stream';
 import type { Cleanup } from '../core/cleanup.ts';
 import { codeOf } from '../core/errors.ts';
+import { loadUndici } from '../network/load-undici.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Proxies } from './proxies.ts';
 
@@ -59,7 +60,7 @@ function postDirectly(endpoint: Endpoint, cleanup?: Cleanup): Post {
 }
 
 async function postByProxy(endpoint: Endpoint, proxies: Proxies, cleanup?: Cleanup): Promise<Post> {
-  const { EnvHttpProxyAgent, request } = (await import('undici')).default;
+  const { EnvHttpProxyAgent, request } = await loadUndici();
   // The stream timeout is the only one. Many proxies refuse a tunnel to anything but HTTPS.
   const dispatcher = new EnvHttpProxyAgent({ ...proxies, headersTimeout: 0, bodyTimeout: 0, proxyTunnel: false });
   cleanup?.add(() => dispatcher.destroy());

@@ -1,6 +1,7 @@
-import undici, { type Dispatcher, type Response } from 'undici';
+import type { Dispatcher, Response } from 'undici';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { startTimer } from '../core/time.ts';
+import { loadUndici } from '../network/load-undici.ts';
 import { findRoute, type HostPolicy } from '../network/route.ts';
 import { targetOf } from '../settings/hosts.ts';
 import { pageToText } from './page-text.ts';
@@ -27,6 +28,7 @@ const HEADERS = { 'user-agent': 'boldcreate', accept: 'text/markdown, text/html;
 
 /** For a URL that the rules allow. A name that leads to a private address needs that address to be allowed too. */
 async function connectTo(url: URL, { proxiesFor, approve }: FetchSetup): Promise<Dispatcher> {
+  const undici = await loadUndici();
   const target = targetOf(url);
   const allowed = [target];
   for (;;) {
@@ -52,6 +54,7 @@ async function readBody({ body }: Response): Promise<{ bytes: Buffer; isCut: boo
 
 /** One request, which gives the page or the address to which it has moved. */
 async function request(url: URL, setup: FetchSetup): Promise<Page | string> {
+  const undici = await loadUndici();
   const dispatcher = await connectTo(url, setup);
   try {
     const response = await undici.fetch(url, {

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { expect } from 'vitest';
 import { BIN, KEY, test } from '../support/place.ts';
 import { uniqueSleep, until } from '../support/processes.ts';
-import { atOnce, background, bash, call, say, silence, turns } from '../support/script.ts';
+import { atOnce, background, bash, call, report, say, silence, turns } from '../support/script.ts';
+import { serve } from '../support/sites.ts';
 
 /** `body` prints one JSON value. */
 async function host(place, script, body, options = {}) {
@@ -66,16 +67,18 @@ test.concurrent('runs side by side keep to their own folder, variables and paths
   for (const who of 'abc') expect(place.read(`${who}/p.patch`)).toContain(`\n+${who}\n`);
 });
 
+const HELD = `const held = async () => {
+      await new Promise((resume) => setTimeout(resume, 300));
+      return [fs.readdirSync('/proc/self/fd').length, process.getActiveResourcesInfo(), process.eventNames().map((name) => process.listenerCount(name))];
+    };`;
+
 test.concurrent('a run gives back its lock, descriptors, timers and listeners, and may be resumed', async ({
   place,
 }) => {
   const { printed } = await host(
     place,
     turns(bash('true'), bash('sleep 99 &'), bash('echo 3'), bash('echo 4'), background('sleep 99'), say('ok')),
-    `const held = async () => {
-      await new Promise((resume) => setTimeout(resume, 300));
-      return [fs.readdirSync('/proc/self/fd').length, process.getActiveResourcesInfo(), process.eventNames().map((name) => process.listenerCount(name))];
-    };
+    `${HELD}
     const once = (more) => run({ prompt: 'go', mode: 'auto', lock: 'x', verify: 'true', patch: '../p', outputDir: '../out', ...more });
     const { session_id } = await once();
     const before = await held();
@@ -83,6 +86,40 @@ test.concurrent('a run gives back its lock, descriptors, timers and listeners, a
     print({ before, after: await held(), codes: results.map((each) => each.exit_code) });`,
   );
   expect(printed).toMatchObject({ after: printed.before, codes: [0, 4, 2, 0] });
+});
+
+test.concurrent('hooks, a skill, a judge, WebFetch and the sandbox leave nothing behind, and say nothing', async ({
+  place,
+  onTestFinished,
+}) => {
+  const site = await serve(undefined, onTestFinished);
+  place.write('.claude/commands/look.md', 'LOOK at $ARGUMENTS');
+  const hooks = Array.from({ length: 11 }, (_, at) => ({ type: 'command', command: `sleep 0.1 # ${at}` }));
+  place.write('hooks.json', JSON.stringify({ hooks: { Stop: [{ hooks }] } }));
+  const work = turns(atOnce(call('WebFetch', { url: site.url }), bash(`curl -s ${site.url}`)), say('ok'));
+  const { printed } = await host(
+    place,
+    (request) => (request.prompt.startsWith('LOOK') ? work(request) : report(true)),
+    `${HELD}
+    const once = () => run({ prompt: '/look it', settings: 'hooks.json', expect: 'it was seen', allowHost: '${site.host}' });
+    await once();
+    const before = await held();
+    const { assurance } = await once();
+    print({ before, after: await held(), assurance });`,
+  );
+  expect([printed.after, printed.assurance, site.asked.length]).toEqual([printed.before, 'checked', 4]);
+});
+
+test.concurrent("the host's fetch keeps Node's own dispatcher", async ({ place, onTestFinished }) => {
+  const site = await serve(undefined, onTestFinished);
+  const { printed } = await host(
+    place,
+    turns(call('WebFetch', { url: site.url }), say('ok')),
+    `await run({ prompt: 'go', allowHost: '${site.host}' });
+    print(globalThis[Symbol.for('undici.globalDispatcher.1')].constructor.toString());`,
+  );
+  const own = `Response; console.log(JSON.stringify(globalThis[Symbol.for("undici.globalDispatcher.1")].constructor.toString()))`;
+  expect([printed, site.asked.length]).toEqual([JSON.parse(place.sh(`node -e '${own}'`)), 1]);
 });
 
 test.concurrent('one signal interrupts many runs, and a time limit counts from the call', async ({ place }) => {
