@@ -45,7 +45,9 @@ install_node() {
   local package
   package=node-linux-$(node -p process.arch)
   say "putting Node $NODE_VERSION in $NODE_FOLDER"
-  npm install --global --prefix "$NODE_FOLDER" --ignore-scripts --loglevel=error "$package@$NODE_VERSION" "npm@$NPM_VERSION"
+  # Without --force, npm refuses to install a successor that the old Node could not run.
+  npm install --global --prefix "$NODE_FOLDER" --force --ignore-scripts --loglevel=error \
+    "$package@$NODE_VERSION" "npm@$NPM_VERSION"
   hash -r
 }
 
