@@ -48,6 +48,8 @@ install_node() {
   # Without --force, npm refuses to install a successor that the old Node could not run.
   npm install --global --prefix "$NODE_FOLDER" --force --ignore-scripts --loglevel=error \
     "$package@$NODE_VERSION" "npm@$NPM_VERSION"
+  # Debian's npm passes on a setting that the new one warns of at every start.
+  sed -i /^globalignorefile/d "$NODE_FOLDER/lib/node_modules/npm/npmrc" 2>/dev/null || true
   hash -r
 }
 
