@@ -52,7 +52,7 @@ test('a plain log tells each step, the rule to add, the reason and last the figu
 
 test('a confirmed loose end still shows, and a run that never started gets only its message', () => {
   expect(follow({}, started(), refused('a'), confirmed, ended).finish()).toMatch(
-    /although a Bash call.*\n.*\n✓ success/,
+    /although a call to Bash.*\n.*\n✓ success/,
   );
   expect(follow({ quiet: true }).finish()).toBe('boldcreate: Give a prompt.\n');
 });
