@@ -103,6 +103,11 @@ export class FindingRegister {
     return { finding: known.finding, isNew: false };
   }
 
+  /** Whether an entry of the baseline stands for a finding of an earlier run. */
+  knows(finding: Finding): boolean {
+    return this.#byFingerprint.has(finding.fingerprint) || !!this.#findKnown(finding, identify(finding, undefined));
+  }
+
   /** Undefined where no finding of the baseline has this fingerprint. */
   markFixed(fingerprint: string): Finding | undefined {
     const known = this.#byFingerprint.get(fingerprint);

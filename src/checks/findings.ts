@@ -8,6 +8,7 @@ import type { Tool } from '../core/tool.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
 import { clip, fits, oneLine } from '../text/cut.ts';
 import type { KnownFinding } from './baseline.ts';
+import { readEarlierFindings } from './earlier-findings.ts';
 import { filesInCommit, filesInTree } from './finding-files.ts';
 import { FindingRegister, type Report } from './finding-identity.ts';
 import { type CheckedPlace, Places } from './finding-place.ts';
@@ -103,6 +104,9 @@ export async function openFindings(context: RunContext): Promise<Pick<Capability
   const baseline = settings.baseline ? await (await import('./baseline.ts')).readBaselines(settings) : [];
   const known: ShownFinding[] = [];
   for (const each of baseline) known.push(await addKnown(each, all));
+  // The baseline has the last word on a finding that it holds.
+  const earlier = readEarlierFindings(context.workspace).filter((each) => !all.register.knows(each));
+  for (const each of earlier) known.push(await addKnown({ ...each, state: 'open' }, all));
   for (const { finding } of known) emit({ type: 'finding', agent: 'main', finding, from_baseline: true });
   const input = describeKnown(known, mask);
   return { tools: [createFindingTool(all, context), ...(input ? [createFixedTool(all.register, emit)] : [])], input };

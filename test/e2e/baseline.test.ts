@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../support/place.ts';
-import { atOnce, call, say, turns } from '../support/script.ts';
+import { atOnce, call, say, sequence, turns } from '../support/script.ts';
 
 const usual = { title: 'SQL injection', severity: 'high', detail: 'why', file: 'a.js', line: 2 };
 const finding = (more = {}) => call('ReportFinding', { ...usual, ...more });
@@ -37,4 +37,18 @@ test('a carried finding counts until the agent says that it is fixed, and its re
   expect(states(back.ends(1))).toEqual([['SQL injection', 'open', 2]]);
   place.write('../accepted.json', JSON.stringify({ findings: [{ ...usual, fingerprint: 'abc' }] }));
   (await place.run(turns(ok), { args: ['--baseline', '../accepted.json', ...args] })).ends(0);
+});
+
+test('a resumed run still counts the findings of its conversation, until they are accepted or fixed', async ({
+  place,
+}) => {
+  place.write('a.js', 'one\nquery(name)\n');
+  place.write('accepted.json', '{"findings": [{"title": "SQL injection"}]}');
+  const resume = (script, ...more) => place.run(script, { args: ['--continue', '--fail-on', 'high', ...more] });
+  const first = (await place.run(turns(finding()), { args: ['--findings', '--max-turns', '1'] })).ends(4);
+  const fixed = call('ReportFixed', { id: first.result().findings[0].fingerprint });
+  expect(states((await resume(() => ok)).ends(1))).toEqual([['SQL injection', 'open', 2]]);
+  (await resume(() => ok, '--baseline', 'accepted.json')).ends(0);
+  expect(states((await resume(sequence(fixed, ok))).ends(0))).toEqual([['SQL injection', 'fixed', 2]]);
+  expect(states((await resume(() => ok)).ends(0))).toEqual([]);
 });
