@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Settings } from '../settings/settings.ts';
 import { readTranscript } from '../workspace/transcript.ts';
-import { TRANSCRIPT_FILE, workspacesFolder } from '../workspace/workspace.ts';
+import { COPY_FOLDERS, TRANSCRIPT_FILE, workspacesFolder } from '../workspace/workspace.ts';
 
-const FOLDER = 'starting-state';
+const FOLDER = COPY_FOLDERS.start;
 const RECORD = 'state.json';
 
 interface Part {

@@ -9,6 +9,7 @@ import { type Snapshot, takeSnapshot } from '../git/snapshot.ts';
 import type { Settings } from '../settings/settings.ts';
 import { oneLine } from '../text/cut.ts';
 import { formatCount } from '../text/units.ts';
+import { COPY_FOLDERS } from '../workspace/workspace.ts';
 import { TooManyFiles } from './file-states.ts';
 import type { Guards } from './guards/guards.ts';
 import { readHead } from './keep-patch.ts';
@@ -91,7 +92,7 @@ export async function noteTreeStart(settings: Settings, deps: RunContext): Promi
   const startingState = openStartingState(settings, workspace);
   checkGlobs(paths, cwd, startingState.isResumed).forEach(warn);
   const leavesOut = findOwnOutputs(settings, workspace, startingState.collect('outputs', listOutputFiles(settings)));
-  const store = realPath(path.join(workspace, 'snapshot'));
+  const store = realPath(path.join(workspace, COPY_FOLDERS.snapshot));
   const refuse = (error: unknown): never => {
     if (!(error instanceof GitError || error instanceof TooManyFiles)) throw error;
     throw new UsageError(

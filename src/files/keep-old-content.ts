@@ -5,9 +5,8 @@ import type { Emit } from '../core/events.ts';
 import { findRepositoryRoot } from '../disk/checkout.ts';
 import { type Git, GitError } from '../git/git.ts';
 import { tail } from '../text/cut.ts';
-import { firstUnused } from '../workspace/workspace.ts';
+import { COPY_FOLDERS, firstUnused } from '../workspace/workspace.ts';
 
-const FOLDER = 'replaced';
 const NAME_CHARACTERS = 60;
 
 export interface KeepDeps {
@@ -36,7 +35,7 @@ async function isInGit(file: string, git: Git, signal: AbortSignal): Promise<boo
 /** Copies a file that git could not restore to the workspace, and gives the copy's path. */
 export async function keepOldContent(file: string, deps: KeepDeps, signal: AbortSignal): Promise<string | undefined> {
   if (await isInGit(file, deps.git, signal)) return undefined;
-  const folder = path.join(deps.workspace, FOLDER);
+  const folder = path.join(deps.workspace, COPY_FOLDERS.replaced);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   // The agent may read the workspace, so what it may not read is packed.
   const packers = deps.mayRead(file) ? [] : [(await import('node:zlib')).createGzip()];

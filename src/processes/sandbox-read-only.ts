@@ -7,6 +7,7 @@ import type { SandboxProxy } from '../network/proxy.ts';
 import type { HostPolicy } from '../network/route.ts';
 import type { HostPattern } from '../settings/hosts.ts';
 import type { Environment, Settings } from '../settings/settings.ts';
+import { COPY_FOLDERS } from '../workspace/workspace.ts';
 import type { Enclosure } from './sandbox.ts';
 import { layOutSandbox, type SandboxLayout } from './sandbox-layout.ts';
 import { openPrivateNetwork, withOutputPassedBy } from './sandbox-linux.ts';
@@ -139,10 +140,14 @@ class LinuxReadOnlySandbox implements ReadOnlySandbox {
       return isShown || isAudit ? [[this.#copyOf(text), isShown ? realPath(file) : file]] : [];
     });
     const covers = (await this.#covers).filter(([, file]) => !mirrors.files.has(file) && statOf(file)?.isFile());
+    const copies = Object.values(COPY_FOLDERS)
+      .map((name) => path.join(workspace, name))
+      .filter(statOf);
+    const ownFolders = [scratch, path.dirname(layout.temporary), ...copies];
     return {
       layout,
       // Logs are not masked, so a command with the network does not see them.
-      emptied: (isAudit ? [workspace] : [scratch, path.dirname(layout.temporary)]).map((folder) => realPath(folder)),
+      emptied: (isAudit ? [workspace] : ownFolders).map((folder) => realPath(folder)),
       files: [...covers, ...settings, ...findSockets(layout).map((file): [string, string] => ['/dev/null', file])],
       auditHome: isAudit ? auditHomeOf(layout) : undefined,
       everyPlace: this.#everyPlace,

@@ -14,6 +14,8 @@ export const TASKS_FOLDER = 'tasks';
 export const SUMMARY_FILE = 'summary.md';
 export const PAGE_FILE = 'report.html';
 export const PATCH_FILE = 'changes.patch';
+/** The folders that hold copies of the user's files, credentials and all. */
+export const COPY_FOLDERS = { replaced: 'replaced', snapshot: 'snapshot', start: 'starting-state' };
 export const REPORT_FILES = [RESULT_FILE, JUNIT_FILE, SUMMARY_FILE, PAGE_FILE];
 
 /** Where one session keeps its evidence. */

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { expect } from 'vitest';
 import { test } from '../support/place.ts';
-import { atOnce, background, bash, say, stop, turns, waitOn } from '../support/script.ts';
+import { atOnce, background, bash, call, say, stop, turns, waitOn } from '../support/script.ts';
 import { serve } from '../support/sites.ts';
 
 const TOKEN = 'ghp_0123456789abcdefghij';
@@ -50,6 +50,15 @@ test.concurrent('what fails for want of a write, the network or a file is a refu
   expect([place.exists('made'), place.exists('../home/made'), site.asked]).toEqual([false, false, []]);
   const allowed = await runAll(place, commands, { args: ['--allowedTools', ...rules(run)] });
   expect(texts(allowed.ends(0)).slice(3)).toEqual(['SITE-TEXT', 'HOME-TEXT']);
+});
+
+test.concurrent("it shows none of the workspace's copies of a credential file", async ({ place }) => {
+  place.write('.env', 'DB_PASSWORD=PLANTED\n');
+  const write = call('Write', { file_path: '.env', content: 'PORT=1\n' });
+  const list = 'cd ~/.boldcreate/workspaces/*; find replaced snapshot starting-state | awk 1';
+  const run = await runAll(place, [write, list], { args: ['--allowedTools', 'Edit', '--patch', '../p'] });
+  expect(place.read(`${run.workspace}/replaced/1-.env`)).toContain('PLANTED');
+  expect(texts(run)[1]).toBe('replaced\nsnapshot\nstarting-state');
 });
 
 test.concurrent('it shows no credential, and covers a socket in the folder', async ({ place, onTestFinished }) => {
