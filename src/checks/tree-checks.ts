@@ -5,6 +5,7 @@ import type { RunContext } from '../agent/capability.ts';
 import { endingOf, isDiskFull, messageOf } from '../core/errors.ts';
 import type { Checked } from '../core/events.ts';
 import { startStopwatch } from '../core/time.ts';
+import { findRepositoryRoot } from '../disk/checkout.ts';
 import { discardTarget } from '../disk/output-file.ts';
 import { makeWayFor } from '../disk/whose-file.ts';
 import { findEncrypted } from '../git/encrypted-files.ts';
@@ -34,7 +35,7 @@ export interface TreeChecks {
   beforeVerify(): Promise<void>;
   /** Looks at the protected paths and the guards, and gives the checks that failed. */
   findFailures(): Promise<Checked[]>;
-  /** The start of the patch so far. Undefined where git cannot give one, or where it would show an encrypted file. */
+  /** The start of the patch so far. Undefined where git cannot give one, or where it would show an encrypted or denied file. */
   readDiff(): Promise<string | undefined>;
   finish(hardDeadline?: AbortSignal): Promise<void>;
 }
@@ -124,6 +125,8 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
     const file = path.join(store, 'patch');
     if (!snapshot) return undefined;
     const changes = await snapshot.changes(deps.signal);
+    const root = findRepositoryRoot(cwd) ?? cwd;
+    if (!changes.paths.every((name) => deps.mayRead(path.join(root, name)))) return undefined;
     if ((await findEncrypted(snapshot.shadow, changes.paths, deps.signal)).length > 0) return undefined;
     await changes.writePatch(file);
     return excerptOfPatch(file, mask);

@@ -163,6 +163,15 @@ describe.concurrent('--expect', () => {
     expect(run.result()).toMatchObject({ assurance: 'checked', result: 'again' });
   });
 
+  test('shows the judge no diff that holds a denied file', async ({ place }) => {
+    place.write('private/notes', 'PLANTED\n');
+    place.write('format.sh', 'echo more >>private/notes');
+    const script = judged(turns(bash('sh format.sh'), finish('formatted')), turns(report(true)));
+    const run = (await place.run(script, { args: [...args, '--disallowedTools', 'Read(private/**)'] })).ends(0);
+    expect(run.requests.at(-1).prompt).toContain('private/notes');
+    expect(run.requests.at(-1).prompt).not.toContain('PLANTED');
+  });
+
   test('fails without a verdict, also outside a repository', async ({ place }) => {
     place.sh('rm -rf .git');
     const script = judged(turns(finish('greeted')), turns(say('Looks fine.')));
