@@ -5,6 +5,7 @@ import type { Settings } from '../settings/settings.ts';
 import {
   JUNIT_FILE,
   locksFolder,
+  PATCH_FILE,
   RESULT_FILE,
   TASKS_FOLDER,
   TRANSCRIPT_FILE,
@@ -20,7 +21,8 @@ function redirectedFiles(): fs.Stats[] {
 
 /** The reports and the patch, by their real paths. */
 export function listOutputFiles({ junit, sarif, codeQuality, patch, outputDir }: Settings): string[] {
-  const exported = outputDir ? EXPORTED.map((name) => path.join(outputDir, name)) : [];
+  const names = patch ? [...EXPORTED, PATCH_FILE] : EXPORTED;
+  const exported = outputDir ? names.map((name) => path.join(outputDir, name)) : [];
   return [junit, sarif, codeQuality, patch, ...exported].flatMap((file) => (file ? realPath(file) : []));
 }
 

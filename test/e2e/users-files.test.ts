@@ -107,3 +107,10 @@ test('slow until patterns are refused side by side', async ({ place }) => {
   const { results } = await place.run(script, { args: ['--timeout', '8'] });
   expect(results.filter(({ text }) => text.includes('too long to match'))).toHaveLength(8);
 });
+
+test("an earlier export's patch is no part of a resumed run's patch", async ({ place }) => {
+  const args = ['--output-dir', 'out', '--patch', '../p'];
+  (await place.run(turns(bash('touch made'), say('ok')), { args })).ends(0);
+  const resumed = (await place.run(() => say('ok'), { args: [...args, '--continue'] })).ends(0);
+  expect(resumed.result().changed_files).toEqual(['made']);
+});
