@@ -4,7 +4,7 @@ import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe } from 'vitest';
 import { serve } from '../mcp/small-server.js';
-import { KEY, test } from '../support/place.ts';
+import { BIN, KEY, test } from '../support/place.ts';
 import { uniqueSleep, until } from '../support/processes.ts';
 import { atOnce, call, helper, say, turns, withHelpers } from '../support/script.ts';
 
@@ -111,6 +111,19 @@ describe.concurrent('an MCP server on stdio', () => {
 });
 
 describe.concurrent('an MCP server over HTTP', () => {
+  test('has no connection left from a library run that is over', async ({ place, expect, onTestFinished }) => {
+    const { url } = await listen(onTestFinished);
+    const options = JSON.stringify({ prompt: 'go', mode: 'auto', mcpConfig: config({ url })[1] });
+    place.write(
+      '../host.cjs',
+      `const sockets = () => require('fs').readdirSync('/proc/self/fd').filter((fd) => require('fs').statSync('/proc/self/fd/' + fd, { throwIfNoEntry: false })?.isSocket()).length;
+      const before = sockets();
+      require('${path.join(BIN, '../..')}').run(${options}).then(() => setTimeout(() => console.log(sockets() - before), 300));`,
+    );
+    const run = await place.run(calling(use('echo', { text: 'hello' })), { via: 'node ../host.cjs' });
+    expect([run.results[0].text, run.stdout]).toEqual(['hello', '0\n']);
+  });
+
   test('gets its headers, a new session when it forgets one, and a goodbye', async ({
     place,
     expect,
