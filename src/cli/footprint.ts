@@ -15,10 +15,9 @@ const FLAGS: Flag[] = [
   valued('regexp-tier-up-ticks', 1, 20),
   // All of a log passes through this loop of text/find-words.ts.
   valued('turbo-filter', '*', 'nextHit*'),
-  // Only what is really hot gets compiled. Node 20 has no such flags.
-  ...(process.versions.node.startsWith('20.')
-    ? []
-    : [valued('invocation-count-for-feedback-allocation', 8, 100), valued('invocation-count-for-maglev', 400, 20_000)]),
+  valued('maglev-filter', '*', 'nextHit*'),
+  // Only what is often called gets even the baseline compiler. Node 20 has no such flag.
+  ...(process.versions.node.startsWith('20.') ? [] : [valued('invocation-count-for-feedback-allocation', 8, 100)]),
 ];
 const USUAL = FLAGS.map(([usual]) => usual).join(' ');
 const SMALL = FLAGS.map(([, small]) => small).join(' ');

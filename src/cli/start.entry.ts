@@ -1,9 +1,11 @@
 // Sets V8 up, and loads the command's bundle and its chunks through the code cache.
 import path from 'node:path';
-// The global `performance` would load it under flags that are slow for that.
-import 'node:perf_hooks';
 import { CodeCache } from './code-cache.ts';
 import { keepFootprintSmall, withUsualFlags } from './footprint.ts';
+
+// The global `performance` would load it later, under flags that are slow for that.
+require('node:perf_hooks');
+keepFootprintSmall();
 
 const dist = import.meta.dirname;
 const cache = new CodeCache(path.dirname(dist));
@@ -35,6 +37,5 @@ function load(file: string): unknown {
   return module.exports;
 }
 
-keepFootprintSmall();
 process.once('exit', cache.store);
 load(path.join(dist, 'cli.cjs'));
