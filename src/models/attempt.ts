@@ -1,6 +1,7 @@
 // One request and its stream, with no retry.
 
 import type { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { ModelError } from '../core/errors.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { formatDuration } from '../text/units.ts';
@@ -64,10 +65,13 @@ async function readError(response: HttpResponse, { name }: Target): Promise<Erro
 }
 
 /** Lets a finished response end by itself, which frees its connection for the next turn. */
-function drain(body: Readable): void {
-  if (body.destroyed) return;
-  const timer = setTimeout(() => body.destroy(), DRAIN_MS).unref();
-  body.on('close', () => clearTimeout(timer)).resume();
+async function drain(body: Readable): Promise<void> {
+  if (!body.destroyed) {
+    const timer = setTimeout(() => body.destroy(), DRAIN_MS).unref();
+    body.on('close', () => clearTimeout(timer)).resume();
+  }
+  // An end that has already arrived takes a few ticks, and the next request may follow at once.
+  await setImmediate();
 }
 
 /** Reads a stream to the end of its reply. */
@@ -108,7 +112,7 @@ export async function attempt(
       lastEventAt = performance.now();
       watch.progress();
     });
-    drain(response.body);
+    await drain(response.body);
   } catch (error) {
     const isStalled = controller.signal.aborted;
     abort();

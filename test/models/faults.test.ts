@@ -141,10 +141,16 @@ test.each([
   expect(requests).toHaveLength(3);
 });
 
+test.for(['messages', 'responses', 'chat'])('a request that follows at once keeps the connection: %s', async (name) => {
+  const { ask, requests } = await linkTo(name, [saying[name]('a')]);
+  await ask();
+  await ask();
+  expect(requests[1].port).toBe(requests[0].port);
+});
+
 test('a connection that the server closed while idle is no fault', async () => {
   const { ask, notes } = await linkTo('chat', [saying.chat('a'), (outgoing) => outgoing.destroy(), saying.chat('b')]);
   await ask();
-  await new Promise(setImmediate);
   expect([(await ask()).blocks[0].text, notes]).toEqual(['b', []]);
 });
 
