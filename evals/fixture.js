@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execaSync } from 'execa';
 
+const STARTED = '2026-01-05T12:00:00Z';
 const manifest = { name: 'shop', version: '1.4.2', license: 'MIT', scripts: { test: 'node test.js' } };
 
 /** The repository that every job starts from. A job's `files` add to it or replace a part. */
@@ -27,7 +28,8 @@ test('price_format', formatPrice(150) === '1.50');
 
 /** Runs a shell line in the repository, without the caller's variables or git settings. */
 export function shell(line, cwd) {
-  const env = { PATH: process.env.PATH };
+  // The model is shown the commit's hash, so a fixed date keeps its first message the same.
+  const env = { PATH: process.env.PATH, GIT_AUTHOR_DATE: STARTED, GIT_COMMITTER_DATE: STARTED };
   return execaSync('sh', ['-c', line], { cwd, env, extendEnv: false, reject: false, timeout: 30_000 });
 }
 
