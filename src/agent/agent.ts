@@ -23,13 +23,25 @@ export interface WorkOptions {
   isClosing?: boolean;
 }
 
+type Opening = Pick<ModelRequest, 'system' | 'tools'>;
+
+/** Records the system prompt and the tools, and returns them as the model gets them. */
+function openConversation({ emit }: Engine, { id: agent, system, tools, conversation }: AgentSetup): Opening {
+  const earlier = conversation.opening;
+  const opening = emit({ type: 'agent_started', agent, system, tools: tools.map(({ spec }) => spec) });
+  const isSame = JSON.stringify([earlier?.system, earlier?.tools]) === JSON.stringify([opening.system, opening.tools]);
+  // Signed reasoning is bound to the system prompt and the tools that it was made under.
+  if (earlier && !isSame) emit({ type: 'reasoning_dropped', agent });
+  return { system: opening.system, tools: opening.tools };
+}
+
 /** The loop: ask the model, run its calls, and ask again until it answers. */
 export class Agent {
   /** Whether the latest `work` did more than report and tidy up. */
   hasWorked = false;
   readonly #engine: Engine;
-  readonly #setup: AgentSetup;
-  readonly #opening: Pick<ModelRequest, 'system' | 'tools'>;
+  #setup: AgentSetup;
+  #opening: Opening;
   #turns = 0;
   #partial = new PartialAnswer();
   #answer = new FinalAnswer();
@@ -38,14 +50,7 @@ export class Agent {
   constructor(engine: Engine, setup: AgentSetup) {
     this.#engine = engine;
     this.#setup = setup;
-    const { id: agent, system, tools, conversation } = setup;
-    const earlier = conversation.opening;
-    const opening = engine.emit({ type: 'agent_started', agent, system, tools: tools.map(({ spec }) => spec) });
-    const isSame =
-      JSON.stringify([earlier?.system, earlier?.tools]) === JSON.stringify([opening.system, opening.tools]);
-    // Signed reasoning is bound to the system prompt and the tools that it was made under.
-    if (earlier && !isSame) engine.emit({ type: 'reasoning_dropped', agent });
-    this.#opening = { system: opening.system, tools: opening.tools };
+    this.#opening = openConversation(engine, setup);
   }
 
   /** What there is of an answer that `work` could not finish. */
@@ -129,6 +134,7 @@ export class Agent {
     if (reply.stop === 'cut') {
       this.#closeCalls(CALL_WAS_CUT);
       const request = this.#partial.noteCut();
+      this.#repetition.addCut(textOf(reply.blocks));
       if (calls.length === 0) this.tell('guidance', request);
     } else if (calls.length > 0) {
       return this.#runCalls(calls, textOf(reply.blocks), signal, mayBeSilent);
@@ -153,8 +159,12 @@ export class Agent {
     const isWaiting = calls.some((call) => waitsOnTask(call, agent, this.#engine.tasks));
     this.#partial = new PartialAnswer();
     this.#answer.addWords(words, lastWork !== -1 && calls.at(-1)?.name !== 'ReportOutcome');
+    const hadWorked = this.hasWorked;
     this.hasWorked ||= lastWork !== -1;
     const outputs = await runCalls({ ...this.#engine, agent, tools }, calls, signal);
+    // What follows a misuse is no better than it, and must not replace an earlier answer.
+    if (outputs.every(({ withdrawsTool }) => withdrawsTool)) this.hasWorked = hadWorked;
+    this.#withdraw(calls.filter((_, at) => outputs[at]?.withdrawsTool));
     if (outputs.findLast(({ isAnswer }) => isAnswer !== undefined)?.isAnswer) return words;
     // A recording from before outcomes were needed goes on to its own end, however it got there.
     if (this.#engine.model.recording?.needsOutcome === false) return undefined;
@@ -166,6 +176,13 @@ export class Agent {
     );
     if (warning) this.tell('guidance', warning);
     return undefined;
+  }
+
+  #withdraw(misused: Call[]): void {
+    if (misused.length === 0) return;
+    const tools = this.#setup.tools.filter(({ spec }) => !misused.some(({ name }) => name === spec.name));
+    this.#setup = { ...this.#setup, tools };
+    this.#opening = openConversation(this.#engine, this.#setup);
   }
 
   /** Every call needs a result before anything else can follow it. */

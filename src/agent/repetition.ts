@@ -18,10 +18,16 @@ export function waitsOnTask({ name, arguments: json }: Call, agent: AgentId, tas
   return name === 'Bash' && hasTask() && /^\s*sleep\s/.test(String(parseObject(json).command));
 }
 
+function stuck(how: string): RunError {
+  const reason = `The agent is stuck: ${how}; make the job clearer, or use a stronger model.`;
+  return new RunError({ status: 'incomplete', reason });
+}
+
 /** Notices an agent that goes round in circles. */
 export class Repetition {
   /** The newest turns, each as its calls and their results. */
   readonly #turns: string[] = [];
+  #cut = { text: '', times: 0 };
 
   /** Counts a turn. Returns a warning for the agent where one is due, and throws once it is stuck. */
   add(calls: Call[], results: string[]): string | undefined {
@@ -29,12 +35,17 @@ export class Repetition {
     this.#turns.push([...made, ...results.map((text) => text.replace(INCIDENTAL, ''))].join('\n'));
     if (this.#turns.length > END_AT * LONGEST_CYCLE) this.#turns.shift();
     const times = Math.max(...Array.from({ length: LONGEST_CYCLE }, (_, at) => this.#rounds(at + 1)));
-    if (times >= END_AT) {
-      const reason = `The agent is stuck: it made the same calls (${calls[0]?.name}) with the same results ${END_AT} times; make the job clearer, or use a stronger model.`;
-      throw new RunError({ status: 'incomplete', reason });
-    }
+    if (times >= END_AT)
+      throw stuck(`it made the same calls (${calls[0]?.name}) with the same results ${END_AT} times`);
     if (times < TELL_AT || times % TELL_AT !== 0) return undefined;
     return `[You have made the same calls ${times} times, with the same results. Repeating them will not help. Do something else, or end with ReportOutcome.]`;
+  }
+
+  /** Counts a reply that the token limit cut. The calls between such replies may differ, while the reply never does. */
+  addCut(text: string): void {
+    if (!text.trim()) return;
+    this.#cut = { text, times: text === this.#cut.text ? this.#cut.times + 1 : 1 };
+    if (this.#cut.times > TELL_AT) throw stuck(`its reply was cut off at the same place ${this.#cut.times} times`);
   }
 
   /** How often the last `length` turns have come in a row. A round that is still under way adds a fraction. */

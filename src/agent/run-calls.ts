@@ -93,8 +93,8 @@ class Turn {
     for (const { call, output } of this.#underWay.splice(0)) {
       const wasAborted = (await waitFor(output, Infinity, this.#signal)) === 'aborted';
       if (wasAborted && (await waitFor(output, ABORT_PATIENCE_MS)) === 'timeout') this.#signal.throwIfAborted();
-      const { text, is_error = false, delivers, outcome, isAnswer, ...rest } = await output;
-      this.outputs.push({ text, is_error, outcome, isAnswer });
+      const { text, is_error = false, delivers, outcome, isAnswer, withdrawsTool, ...rest } = await output;
+      this.outputs.push({ text, is_error, outcome, isAnswer, withdrawsTool });
       emit({
         type: 'tool_result',
         agent,

@@ -36,6 +36,13 @@ function ofUnchangedFiles({ prompt, answer, claim, changedFiles }: Run): string[
 
 const ofAnswer = ({ answer }: Run): string[] => (ADMITS_FAILURE.test(answer) ? ['Its answer admits a failure.'] : []);
 
-export function findDoubts(run: Run): string[] {
-  return [...ofLastCalls(run), ...ofLastNotices(run), ...ofUnchangedFiles(run), ...ofAnswer(run)].slice(-3);
+function ofUnseenNames({ changedFiles }: Run, names: string[]): string[] {
+  return names.length > 0 && !changedFiles?.length
+    ? [`It never looked at ${names.join(', ')}, which the job names.`]
+    : [];
+}
+
+export function findDoubts(run: Run, unseenNames: string[]): string[] {
+  const ofWork = [...ofLastCalls(run), ...ofLastNotices(run)];
+  return [...ofWork, ...ofUnchangedFiles(run), ...ofUnseenNames(run, unseenNames), ...ofAnswer(run)].slice(-3);
 }

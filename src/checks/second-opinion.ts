@@ -6,6 +6,7 @@ import { clip } from '../text/cut.ts';
 import { toExactJson } from '../text/exact-json.ts';
 import { tagged } from '../text/tagged.ts';
 import { findDoubts } from './doubts.ts';
+import { JobNames } from './job-names.ts';
 import { askJudge } from './judge.ts';
 import { describeRecord } from './record-facts.ts';
 
@@ -19,22 +20,22 @@ const QUESTION =
   'Did the job succeed or fail? It failed if the agent could not do what was asked, or claims what the facts do not bear out. ' +
   'If the job was only to report on something, a true report of errors or of no match is a success.';
 
-/** A yes that nothing checks, and that the record speaks against. */
-function isDoubtful({ run, settings, model }: RunContext): boolean {
+/** A yes that nothing checks. */
+function isUnchecked({ run, settings, model }: RunContext): boolean {
   // A review is checked by its coverage, and its failed commands are often its proofs.
   if (settings.verify || settings.expect || run.change || model.recording?.hasReplyTo(JUDGE, 'prompt') === false)
     return false;
-  return run.start?.needs_outcome === true && findDoubts(run).length > 0 && hasFinished({ ...run, hasEnded: true });
+  return run.start?.needs_outcome === true && hasFinished({ ...run, hasEnded: true });
 }
 
 /** Asks whether a yes holds, and records a fault if it does not. */
-async function askSecondOpinion(context: RunContext): Promise<undefined> {
+async function askSecondOpinion(context: RunContext, doubts: string[]): Promise<undefined> {
   const { run, emit } = context;
   const answer = run.structured ? toExactJson(run.structured) : run.answer;
   const text = [
     '[Second opinion]',
     tagged('job', clip(run.prompt, 6000)),
-    tagged('facts', [...describeRecord(run), ...findDoubts(run)].join('\n')),
+    tagged('facts', [...describeRecord(run), ...doubts].join('\n')),
     tagged('answer', `${clip(answer, 6000)}\n${run.claim.reported?.reason}`),
     QUESTION,
   ].join('\n');
@@ -57,5 +58,14 @@ async function askSecondOpinion(context: RunContext): Promise<undefined> {
 }
 
 export function openSecondOpinion(context: RunContext): Capability {
-  return { review: async () => (isDoubtful(context) ? askSecondOpinion(context) : undefined) };
+  const { run, settings } = context;
+  const names = new JobNames();
+  return {
+    // A resumed agent may have seen them in an earlier run.
+    onEvent: settings.resume || settings.continue ? undefined : names.onEvent,
+    async review(): Promise<undefined> {
+      const doubts = isUnchecked(context) ? findDoubts(run, names.unseen) : [];
+      return doubts.length > 0 ? askSecondOpinion(context, doubts) : undefined;
+    },
+  };
 }

@@ -73,7 +73,7 @@ export async function openStructuredOutput(
       // An agent that has said it cannot do the job must not be pressed to make a value up.
       if (hasValue() || hasFailed() || run.claim.reported?.done === false) return undefined;
       miss(`it did not call ${NAME}`);
-      return hasFailed() ? undefined : `An answer in text does not count. Call ${NAME} with your whole answer.`;
+      return hasFailed() ? undefined : `Call ${NAME} with that answer.`;
     },
   };
 }

@@ -82,6 +82,8 @@ export interface ToolOutput extends CallFacts {
   outcome?: { reason: string; answer?: string };
   /** Whether the call itself is the answer, so that the model is not asked again. The last of a turn counts. */
   isAnswer?: boolean;
+  /** The agent keeps misusing this tool, and is offered it no more. */
+  withdrawsTool?: boolean;
 }
 
 export interface PreparedCall {

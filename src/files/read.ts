@@ -14,6 +14,8 @@ import { missing, statRegularFile } from './regular-file.ts';
 
 const USUAL_LINES = 2000;
 const PAGE_CHARACTERS = RESULT_LIMIT - 500;
+/** A file this short is shown whole. A weak model asks for one line of it, and guesses the rest. */
+const SHORT_CHARACTERS = 1000;
 const LINE_FEED = 10;
 /** A command's log, which is shown without its codes as the command's result was. Any other file may yet be edited. */
 const COMMAND_LOG = /[\\/]tasks[\\/](task|check)-\d+\.log$/;
@@ -113,7 +115,8 @@ export async function readFile(
   // More than a page can hold, so that the line which the reading cut short is never taken for a whole one.
   const size = 2 * PAGE_CHARACTERS + mask.reach;
   const { text, linesBefore } = await readFromLine(readUtf8(file, signal), first, size);
-  if (text) return formatPage(file, text, first, Math.min(limit, PAGE_CHARACTERS), mask);
+  const lines = first === 1 && text.length <= SHORT_CHARACTERS ? USUAL_LINES : Math.min(limit, PAGE_CHARACTERS);
+  if (text) return formatPage(file, text, first, lines, mask);
   if (linesBefore === 0) return { text: '[The file is empty.]' };
   throw new ToolError(`There is no line ${formatCount(first)}: the file has ${plural(linesBefore, 'line')}.`);
 }

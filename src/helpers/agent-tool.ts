@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import * as v from 'valibot';
-import type { Role, RunContext } from '../agent/capability.ts';
+import type { Capability, Role, RunContext } from '../agent/capability.ts';
 import { defineTool } from '../core/define-tool.ts';
 import { ToolError } from '../core/errors.ts';
-import type { Tool } from '../core/tool.ts';
 import type { Task, TaskResult } from '../tasks/task.ts';
+import { HelperPrompts } from './helper-prompts.ts';
 import type { HelperWait } from './helper-wait.ts';
 import { runHelper } from './helper-work.ts';
 
@@ -15,19 +15,17 @@ const WITH_NAME = { ...JOB, subagent_type: v.optional(v.string()) };
 /** Claude Code's own helpers, for which the plain one stands in. */
 const BUILT_IN = /^(general([- ]purpose)?|explore|plan|claude|default)$/i;
 
-const WHOLE_JOB =
-  'Not started: that is your whole job, and a helper is for a part. Do it yourself, with your other tools.';
-
-/** A weak model hands on its whole `job` and then claims it done. Only a named helper adds something by that. */
-function checkPrompt(prompt: string, job: string | undefined): void {
-  const plain = (text: string): string => text.replace(/[\s.]/g, '');
-  if (!prompt.trim()) throw new ToolError('Not started: prompt is empty.');
-  if (job && plain(prompt) === plain(job)) throw new ToolError(WHOLE_JOB);
+/** Undefined for the plain helper. */
+async function findRole({ roles }: RunContext, name: string): Promise<Role | undefined> {
+  const role = await roles().named(name);
+  if (role || BUILT_IN.test(name)) return role;
+  throw new ToolError(`Not started: no helper is named ${name}. Give a listed name, or none.`);
 }
 
 /** `hasNamed` says whether the project has named helpers. */
-export function createAgentTool(context: RunContext, wait: HelperWait, hasNamed: boolean): Tool {
+export function openHelpers(context: RunContext, wait: HelperWait, hasNamed: boolean): Capability {
   const { tasks } = context;
+  const prompts = new HelperPrompts();
   const { maxHelpers } = context.settings;
   const limit = pLimit(maxHelpers);
 
@@ -44,7 +42,7 @@ export function createAgentTool(context: RunContext, wait: HelperWait, hasNamed:
       }).catch(reject);
     });
 
-  return defineTool({
+  const tool = defineTool({
     name: 'Agent',
     description:
       'Starts a helper agent in the background and returns its task ID at once. It has your tools and folder, but ' +
@@ -52,11 +50,11 @@ export function createAgentTool(context: RunContext, wait: HelperWait, hasNamed:
       'Only for independent parts of a large job, on different files. Do a small job yourself.',
     input: (hasNamed ? WITH_NAME : JOB) as typeof WITH_NAME,
     async run({ description, prompt, subagent_type: name }, { agent, callId }) {
-      const role = name ? await context.roles().named(name) : undefined;
-      if (name && !role && !BUILT_IN.test(name)) {
-        throw new ToolError(`Not started: no helper is named ${name}. Give a listed name, or none.`);
-      }
-      checkPrompt(prompt, role ? undefined : context.run.prompt);
+      const role = name ? await findRole(context, name) : undefined;
+      if (!prompt.trim()) throw new ToolError('Not started: prompt is empty.');
+      // A named helper adds its own instructions, even to the whole job.
+      const refusal = role ? undefined : prompts.refuse(prompt);
+      if (refusal) return refusal;
       if (wait.hasExpired) throw new ToolError('Not started: the wait for helpers has run out. Do the work yourself.');
       const state = tasks.live('helper').length < maxHelpers ? 'running' : 'queued';
       const task = tasks.start(
@@ -67,4 +65,5 @@ export function createAgentTool(context: RunContext, wait: HelperWait, hasNamed:
       return { text: `${verb} helper ${task.id}. Its answer will come as a notice.\nLog: ${task.log}` };
     },
   });
+  return { mainTools: [tool], onEvent: prompts.onEvent };
 }

@@ -6,7 +6,8 @@ import { openSecondOpinion } from '../checks/second-opinion.ts';
 import type { Tool } from '../core/tool.ts';
 import { createFileTools } from '../files/file-tools.ts';
 import { guardWrites } from '../files/guard-writes.ts';
-import { createAgentTool } from '../helpers/agent-tool.ts';
+import { correctMisplacedPaths } from '../files/misplaced-path.ts';
+import { openHelpers } from '../helpers/agent-tool.ts';
 import type { HelperWait } from '../helpers/helper-wait.ts';
 import { openProject } from '../project/open-project.ts';
 import type { Project } from '../project/project.ts';
@@ -33,10 +34,11 @@ export async function openCapabilities(context: RunContext, parts: Parts): Promi
     { tools: [createBashTool({ shell, tasks, mask, emit: context.emit, timeoutMs: commandTimeout })] },
     { tools: createTaskTools({ tasks, mask, commandTimeoutMs: commandTimeout, countWait: wait.count }) },
     guardWrites(createFileTools({ cwd, env, mask, takesImages: model.takesImages, mayRead, spawn }), context),
+    correctMisplacedPaths(context),
     offersWebFetch(settings) ? (await import('../web/web-fetch.ts')).openWebFetch(context, hostPolicyOf(settings)) : {},
     { tools: await mcp?.start(context) },
     { tools: customTools },
-    { mainTools: [createAgentTool(context, wait, project.helpers.length > 0)] },
+    openHelpers(context, wait, project.helpers.length > 0),
     openOutcome(context),
     // Before the checks, which then see what a Stop hook has changed.
     settings.hooks.length > 0 ? await (await import('../hooks/hooks.ts')).openHooks(context) : {},

@@ -3,7 +3,14 @@ import { headline } from '../tasks/notices.ts';
 import { closingMessage } from './closing-message.ts';
 import type { Session } from './session.ts';
 
-const WHOLE_ANSWER = 'When you have finished, give your whole answer, since earlier ones are not printed.';
+/** An agent that meets each closing message with more calls, and never with its outcome, is going round in circles. */
+const MOST_UNANSWERED_CLOSINGS = 3;
+
+/** It names the tool, or a weak model hands these very words to a helper. */
+function askForWholeAnswer({ settings }: Session, withWhat: string): string {
+  const tool = settings.jsonSchema ? 'StructuredOutput' : 'ReportOutcome';
+  return `[Earlier answers are not printed. Finish the job with ${withWhat}, then report the outcome and your whole answer with ${tool}.]`;
+}
 
 /** With automatic continuation off no turn may start, so the helpers' answers follow the agent's. */
 function appendHelperAnswers({ tasks, run, emit, main }: Session): void {
@@ -17,7 +24,8 @@ function appendHelperAnswers({ tasks, run, emit, main }: Session): void {
 /** Whether the agent has yet to give its outcome, or to see something that bears on it. */
 function needsClosing({ run, model, settings }: Session): boolean {
   if (model.recording) return model.recording.hasReplyTo('main', 'closing');
-  const { reported } = run.claim;
+  const { reported, closings } = run.claim;
+  if (closings.filter((step) => step > (reported?.step ?? 0)).length >= MOST_UNANSWERED_CLOSINGS) return false;
   // With a schema, the reminder to call StructuredOutput asks for the outcome.
   if (reported?.done === false || (settings.jsonSchema && !run.structured)) return false;
   return !reported?.isCurrent || looseEnds(run).some(({ isShown, isConfirmed }) => !isShown && !isConfirmed);
@@ -48,7 +56,7 @@ async function conclude(session: Session, signal: AbortSignal): Promise<void> {
     }
     main.deliverNotices();
     if (isClosing) main.tell('closing', closingMessage(run));
-    else main.tell('guidance', `[Carry on with these results. ${WHOLE_ANSWER}]`);
+    else main.tell('guidance', askForWholeAnswer(session, 'these results'));
   }
 }
 
@@ -69,6 +77,10 @@ export async function settle(session: Session, signal: AbortSignal): Promise<voi
     const feedback = await review(session, signal);
     signal.throwIfAborted();
     if (feedback === undefined) return;
-    session.main.tell('guidance', `${feedback}\n\n[${WHOLE_ANSWER}]`);
+    const lacksValue = session.settings.jsonSchema && !session.run.structured;
+    session.main.tell(
+      'guidance',
+      lacksValue ? feedback : `${feedback}\n\n${askForWholeAnswer(session, 'this in mind')}`,
+    );
   }
 }

@@ -202,6 +202,6 @@ describe.concurrent('loose ends', () => {
     );
     expect(run.ends(0).stdout).toBe('it failed\n');
     expect(countOf(run.told, '42-broken')).toBe(1);
-    expect(run.told).toContain('give your whole answer');
+    expect(run.told).toContain('your whole answer with ReportOutcome');
   });
 });

@@ -29,7 +29,7 @@ function agentsIn(place) {
 
 test('a Write needs all of a file that was read in part, as it is now', async ({ place }) => {
   const [main] = agentsIn(place);
-  place.write('f', 'a\nb\nc\n');
+  place.write('f', `a\nb\n${'c'.repeat(1000)}\n`);
   await main.read({ limit: 1 });
   expect(await main.write('x')).toContain('only a part');
   await main.read({ offset: 2 });
