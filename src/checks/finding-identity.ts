@@ -81,10 +81,15 @@ export class FindingRegister {
   readonly #byLine = new Map<string, Entry[]>();
   readonly #uses = new Map<string, number>();
 
-  /** Adds a finding of the baseline. One that a person wrote may lack a fingerprint. */
-  addKnown(report: Report & Partial<Finding>, anchor: string | undefined): Finding {
+  /** Adds a finding of the baseline, or one carried on from an earlier run. One that a person wrote may lack a fingerprint. */
+  addKnown(report: Report & Partial<Finding>, anchor: string | undefined, isCarried = false): Finding {
     const identity = identify(report, anchor);
-    const entry = this.#add(report, identity, report.fingerprint ?? this.#nextFingerprint(report, identity));
+    const isTaken = isCarried && this.#byFingerprint.has(report.fingerprint ?? '');
+    const entry = this.#add(
+      report,
+      identity,
+      (!isTaken && report.fingerprint) || this.#nextFingerprint(report, identity),
+    );
     // An advisory is the same on any line. So is a title, once its own line is gone or where it never had one.
     const scope = `known ${report.file ?? ''}`;
     if (identity.advisories) this.#index(entry, [`${scope} ${identity.advisories}`]);
@@ -105,7 +110,10 @@ export class FindingRegister {
 
   /** Whether an entry of the baseline stands for a finding of an earlier run. */
   knows(finding: Finding): boolean {
-    return this.#byFingerprint.has(finding.fingerprint) || !!this.#findKnown(finding, identify(finding, undefined));
+    const same = this.#byFingerprint.get(finding.fingerprint);
+    // With no line, two runs give one fingerprint to different problems.
+    if (same && (finding.line !== undefined || same.finding.title === finding.title)) return true;
+    return this.#findKnown(finding, identify(finding, undefined)) !== undefined;
   }
 
   /** Undefined where no finding of the baseline has this fingerprint. */

@@ -52,3 +52,15 @@ test('a resumed run still counts the findings of its conversation, until they ar
   expect(states((await resume(sequence(fixed, ok))).ends(0))).toEqual([['SQL injection', 'fixed', 2]]);
   expect(states((await resume(() => ok)).ends(0))).toEqual([]);
 });
+
+test('a baseline does not accept a carried finding that only shares its fingerprint', async ({ place }) => {
+  place.write('a.js', 'one\n');
+  const reporting = (title) => turns(finding({ title, line: undefined }), ok);
+  (await place.run(reporting('Missing licence header'), { args: ['--findings', '--output-dir', '../out'] })).ends(0);
+  const { id } = (await place.run(reporting('SQL injection'), { args: ['--findings'] })).ends(0);
+  const run = await place.run(() => ok, { args: ['--resume', id, '--baseline', '../out', '--fail-on', 'high'] });
+  expect(states(run.ends(1)).map(([title, state]) => `${state} ${title}`)).toEqual([
+    'accepted Missing licence header',
+    'open SQL injection',
+  ]);
+});
