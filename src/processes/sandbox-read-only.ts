@@ -140,6 +140,8 @@ class LinuxReadOnlySandbox implements ReadOnlySandbox {
       return isShown || isAudit ? [[this.#copyOf(text), isShown ? realPath(file) : file]] : [];
     });
     const covers = (await this.#covers).filter(([, file]) => !mirrors.files.has(file) && statOf(file)?.isFile());
+    // A Write may fill this one while the command runs, and only what exists can be covered.
+    fs.mkdirSync(path.join(workspace, COPY_FOLDERS.replaced), { recursive: true, mode: 0o700 });
     const copies = Object.values(COPY_FOLDERS)
       .map((name) => path.join(workspace, name))
       .filter(statOf);

@@ -61,6 +61,19 @@ test.concurrent("it shows none of the workspace's copies of a credential file", 
   expect(texts(run)[1]).toBe('replaced\nsnapshot\nstarting-state');
 });
 
+test.concurrent('nor a copy that is made while the command runs', async ({ place }) => {
+  place.write('.env', 'DB_PASSWORD=PLANTED\n');
+  const watch = background(
+    'until [ -e go ]; do sleep 0.1; done; ls ~/.boldcreate/workspaces/*/replaced | awk 1; echo end',
+  );
+  const write = (file_path) => call('Write', { file_path, content: 'PORT=1\n' });
+  const script = turns(watch, write('.env'), write('go'), waitOn('task-1'), say('ok'));
+  const run = await place.run(script, { mode: 'ask', args: ['--allowedTools', 'Edit'] });
+  expect(place.exists(`${run.workspace}/replaced/1-.env`)).toBe(true);
+  expect(run.told).toContain('\\nend');
+  expect(run.told.split('1-.env')).toHaveLength(2);
+});
+
 test.concurrent('it shows no credential, and covers a socket in the folder', async ({ place, onTestFinished }) => {
   const files = ['.env', 'app/.env.local', '.npmrc', 'deploy.key', '.git/config'];
   place.write('.env', 'PORT=3000\nDB_PASSWORD=PLANTED\n');
