@@ -134,7 +134,7 @@ export class Agent {
     if (reply.stop === 'cut') {
       this.#closeCalls(CALL_WAS_CUT);
       const request = this.#partial.noteCut();
-      this.#repetition.addCut(textOf(reply.blocks));
+      this.#repetition.addCut(textOf(reply.blocks) + calls.map((call) => call.arguments).join());
       if (calls.length === 0) this.tell('guidance', request);
     } else if (calls.length > 0) {
       return this.#runCalls(calls, textOf(reply.blocks), signal, mayBeSilent);

@@ -2,12 +2,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
 import { defineTool } from '../core/define-tool.ts';
+import { ToolError } from '../core/errors.ts';
 import type { Tool } from '../core/tool.ts';
 import type { FileToolDeps } from './deps.ts';
+
+const MOST_PARTS = 256;
 
 const described = (text: string): v.GenericSchema<string> => v.pipe(v.string(), v.description(text));
 const wholeNumber = v.pipe(v.number(), v.integer());
 const count = v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)));
+
+/** Refuses a path that no system has, since judging it takes time that grows with the square of its length. */
+function bounded(file: string): string {
+  if (file.split(/[\\/]/, MOST_PARTS + 1).length <= MOST_PARTS) return file;
+  throw new ToolError(`Not run: the path has over ${MOST_PARTS} parts.`);
+}
 
 /** A pattern may start outside the folder, as `/etc/*.conf` and `../lib/**` do. That start is what the call reads. */
 function placeGlob(pattern: string, folder = '.'): { folder: string; pattern: string } {
@@ -29,7 +38,7 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
       description: `Read a text file as numbered lines, up to 2000 at a time${deps.takesImages ? ', view an image' : ''}, or list a folder. offset is the first line, from 1. Paths may be relative to the working folder.`,
       input: { file_path: v.string(), offset: v.optional(wholeNumber), limit: v.optional(wholeNumber) },
       onlyReads: true,
-      access: ({ file_path }) => ({ reads: file_path }),
+      access: ({ file_path }) => ({ reads: bounded(file_path) }),
       run: async ({ file_path, ...range }, { signal }) =>
         (await import('./read.ts')).readFile(await existing(file_path), range, deps, signal),
     }),
@@ -38,7 +47,7 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
       description:
         'Create a new file, with its folders. It erases all that an existing file holds, so change one with Edit.',
       input: { file_path: v.string(), content: v.string() },
-      access: ({ file_path, content }) => ({ writes: file_path, content }),
+      access: ({ file_path, content }) => ({ writes: bounded(file_path), content }),
       run: async ({ file_path, content }) => (await import('./change.ts')).writeFile(at(file_path), content),
     }),
     defineTool({
@@ -51,7 +60,7 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
         new_string: v.string(),
         replace_all: v.optional(v.boolean()),
       },
-      access: ({ file_path, new_string }) => ({ writes: file_path, content: new_string }),
+      access: ({ file_path, new_string }) => ({ writes: bounded(file_path), content: new_string }),
       run: async ({ file_path, ...edit }) =>
         (await import('./change.ts')).editFile(await existing(file_path), edit, deps.mayRead(at(file_path))),
     }),
@@ -61,7 +70,7 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
         'List files by name, such as src/**/*.{ts,tsx}. A pattern with no slash matches at any depth. Skips what .gitignore ignores.',
       input: { pattern: v.string(), path: v.optional(described('Folder to search')) },
       onlyReads: true,
-      access: (input) => ({ reads: placeGlob(input.pattern, input.path).folder || '.' }),
+      access: (input) => ({ reads: bounded(placeGlob(input.pattern, input.path).folder || '.') }),
       async run(input, { signal }) {
         const { folder, pattern } = placeGlob(input.pattern, input.path);
         return (await import('./search.ts')).findFiles(at(folder), pattern, deps, signal);
@@ -85,7 +94,7 @@ export function createFileTools(deps: FileToolDeps): Tool[] {
       },
       aliases: { context: '-C' },
       onlyReads: true,
-      access: (input) => ({ reads: input.path || '.' }),
+      access: (input) => ({ reads: bounded(input.path || '.') }),
       async run({ path: place = '.', ...query }, { signal }) {
         const output = await (await import('./grep.ts')).findLines(await existing(place), query, deps, signal);
         return { ...output, searched: at(place) };

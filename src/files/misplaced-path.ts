@@ -1,31 +1,41 @@
 // Models write /README.md for the repository's root, and /workspace/src for the folder that they were trained in.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { RunContext } from '../agent/capability.ts';
-import type { Interceptor } from '../agent/interceptor.ts';
+import type { Capability, RunContext } from '../agent/capability.ts';
 import type { ToolOutput } from '../core/tool.ts';
 
 const PATH_ARGUMENT: Record<string, string> = { Read: 'file_path', Edit: 'file_path', Glob: 'path', Grep: 'path' };
 
-/** Undefined where the path may be meant as it stands: its top folder exists, or the job speaks of that folder. */
-function findInWorkingFolder(given: string, cwd: string, job: string, isSearch: boolean): string | undefined {
-  const [root, ...parts] = path.posix.normalize(given).split('/');
-  const top = `/${parts[0]}`;
-  const isInJob = job.split(/[\s"'`(=]+/).some((word) => word.startsWith(top));
-  if (root || isInJob || fs.existsSync(top)) return undefined;
-  const tails = parts.map((_, at) => parts.slice(at).join('/')).filter(Boolean);
-  return tails.find((tail) => fs.existsSync(path.join(cwd, tail))) ?? (isSearch ? '.' : undefined);
+/** What is left of a path once its made-up root is dropped. Undefined where the working folder has no such thing. */
+function findInWorkingFolder(parts: string[], cwd: string, tool: string): string | undefined {
+  const first = parts.findIndex((part) => part && fs.existsSync(path.join(cwd, part)));
+  if (first === -1) return PATH_ARGUMENT[tool] === 'path' ? '.' : undefined;
+  const rest = parts.slice(first).join('/');
+  // An edit must not land on a namesake.
+  return (tool !== 'Edit' || first === 0) && fs.existsSync(path.join(cwd, rest)) ? rest : undefined;
 }
 
-/** Points such a call at the working folder, before hooks and rules judge it, and tells the agent so. */
-export function correctMisplacedPaths({ settings, run }: RunContext): Interceptor {
+/** Whether the text has this folder at the start of a path, and not just as a part of another. */
+const speaksOf = (text: string, top: string): boolean =>
+  text.split(top).some((before, at, all) => at < all.length - 1 && !/[\p{L}\p{N}]/u.test(before.slice(-1)));
+
+/** Points such a call at the working folder, before hooks and rules judge it. */
+export function correctMisplacedPaths({ settings }: RunContext): Capability {
+  /** The job, its input and the instructions. A path that they speak of is meant as it stands. */
+  const told = new Set<string>();
   const notes = new Map<string, string>();
+  const isMadeUp = (top: string): boolean => !fs.existsSync(top) && ![...told].some((text) => speaksOf(text, top));
   return {
+    onEvent(event): void {
+      if (event.type === 'agent_started') told.add(event.system);
+      if (event.type === 'message' && ['prompt', 'input', 'guidance'].includes(event.kind)) told.add(event.text);
+    },
     async beforeCall({ agent, callId, tool, input }): Promise<{ input?: unknown }> {
       const key = PATH_ARGUMENT[tool];
       const given = key && Object(input)[key];
-      if (!key || typeof given !== 'string') return {};
-      const meant = findInWorkingFolder(given, settings.cwd, run.prompt, key === 'path');
+      if (!key || typeof given !== 'string' || !given.startsWith('/')) return {};
+      const parts = path.posix.normalize(given).split('/').slice(1);
+      const meant = isMadeUp(`/${parts[0]}`) && findInWorkingFolder(parts, settings.cwd, tool);
       if (!meant) return {};
       const place = meant === '.' ? 'the working folder' : meant;
       // An edit names its file itself, and a weak model that is told more makes it again.

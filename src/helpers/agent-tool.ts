@@ -22,10 +22,10 @@ async function findRole({ roles }: RunContext, name: string): Promise<Role | und
   throw new ToolError(`Not started: no helper is named ${name}. Give a listed name, or none.`);
 }
 
-/** `hasNamed` says whether the project has named helpers. */
-export function openHelpers(context: RunContext, wait: HelperWait, hasNamed: boolean): Capability {
+/** `hasNamed` says whether the project has named helpers. `rules` is what the runner tells every main agent. */
+export function openHelpers(context: RunContext, wait: HelperWait, hasNamed: boolean, rules: string): Capability {
   const { tasks } = context;
-  const prompts = new HelperPrompts();
+  const prompts = new HelperPrompts(rules);
   const { maxHelpers } = context.settings;
   const limit = pLimit(maxHelpers);
 

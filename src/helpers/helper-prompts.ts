@@ -7,29 +7,37 @@ const WHOLE_JOB =
 const NO_JOB = 'Not started: that is no job for a helper. Use your other tools.';
 /** A shorter prompt may be in the runner's words by chance. */
 const SHORTEST_ECHO = 15;
+const ONE_LINE_OF_THE_RUNNERS = /^\[.*\]$/;
+/** The loose ends and commands in a closing message, which a helper may be given to try again. */
+const QUOTED = /^- .*|`.*`/gm;
 
 const plain = (text: string): string => text.toLowerCase().replace(/\b(the|this)\b|[\s.]/g, '');
 
 /** Judges the prompts that the main agent writes for plain helpers. */
 export class HelperPrompts {
+  readonly #rules: string;
   #job = '';
-  #system = '';
   #lastTold = '';
   #handedOn = 0;
 
+  /** `rules` is the runner's own part of the system prompt. What users and projects add may well hold a helper's job. */
+  constructor(rules: string) {
+    this.#rules = rules;
+  }
+
   readonly onEvent = (event: Event): void => {
-    if (!('agent' in event) || event.agent !== 'main') return;
-    if (event.type === 'agent_started') this.#system = event.system;
-    if (event.type === 'message' && event.kind === 'prompt') this.#job = event.text;
-    // Feedback from a check does not start with a bracket, and may well hold a job.
-    if (event.type === 'message' && event.kind !== 'notice' && event.text.startsWith('[')) this.#lastTold = event.text;
+    if (event.type !== 'message' || event.agent !== 'main') return;
+    const { kind, text } = event;
+    if (kind === 'prompt') [this.#job, this.#handedOn] = [text, 0];
+    if (kind === 'closing') this.#lastTold = text.replace(QUOTED, '');
+    if (kind === 'guidance' && ONE_LINE_OF_THE_RUNNERS.test(text)) this.#lastTold = text;
   };
 
   /** The refusal of a prompt that is no part of the job. A capable model gets one at most, and keeps its helpers. */
   refuse(prompt: string): ToolOutput | undefined {
     const words = plain(prompt);
     if (words === plain(this.#job)) return { text: WHOLE_JOB, is_error: true, withdrawsTool: ++this.#handedOn > 1 };
-    const isEcho = words.length >= SHORTEST_ECHO && plain(`${this.#system} ${this.#lastTold}`).includes(words);
+    const isEcho = words.length >= SHORTEST_ECHO && plain(`${this.#rules} ${this.#lastTold}`).includes(words);
     return isEcho ? { text: NO_JOB, is_error: true, withdrawsTool: true } : undefined;
   }
 }

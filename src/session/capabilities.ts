@@ -17,6 +17,7 @@ import type { ShellRunner } from '../shell/shell-runner.ts';
 import { createTaskTools } from '../tasks/task-tools.ts';
 import type { Mcp } from './mcp-setup.ts';
 import { hostPolicyOf } from './read-only.ts';
+import { OWN_RULES } from './system-prompt.ts';
 
 interface Parts {
   shell: ShellRunner;
@@ -38,7 +39,7 @@ export async function openCapabilities(context: RunContext, parts: Parts): Promi
     offersWebFetch(settings) ? (await import('../web/web-fetch.ts')).openWebFetch(context, hostPolicyOf(settings)) : {},
     { tools: await mcp?.start(context) },
     { tools: customTools },
-    openHelpers(context, wait, project.helpers.length > 0),
+    openHelpers(context, wait, project.helpers.length > 0, OWN_RULES),
     openOutcome(context),
     // Before the checks, which then see what a Stop hook has changed.
     settings.hooks.length > 0 ? await (await import('../hooks/hooks.ts')).openHooks(context) : {},

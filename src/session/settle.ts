@@ -9,7 +9,7 @@ const MOST_UNANSWERED_CLOSINGS = 3;
 /** It names the tool, or a weak model hands these very words to a helper. */
 function askForWholeAnswer({ settings }: Session, withWhat: string): string {
   const tool = settings.jsonSchema ? 'StructuredOutput' : 'ReportOutcome';
-  return `[Earlier answers are not printed. Finish the job with ${withWhat}, then report the outcome and your whole answer with ${tool}.]`;
+  return `[Your earlier answers are not printed. Finish the job with ${withWhat}, then report the outcome and your whole answer with ${tool}.]`;
 }
 
 /** With automatic continuation off no turn may start, so the helpers' answers follow the agent's. */

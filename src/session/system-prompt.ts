@@ -21,6 +21,8 @@ const CONDUCT = `- Check before you claim. Run the tests, the scanner or the bui
 - Do not work around a refusal or weaken a check. Change only what the job needs; commit or push only if asked.
 - Secrets are masked in what you see. Refer to them by their variable's name.`;
 
+export const OWN_RULES = `${UNATTENDED}\n\n${CONDUCT}`;
+
 const HELPERS_ARE_AWAITED =
   '- If only helpers are left to wait for, say so and end your turn. You will go on with their results.';
 
