@@ -6,6 +6,9 @@ import type { TaskTable } from '../tasks/task-table.ts';
 
 const TELL_AT = 3;
 const END_AT = 10;
+/** A command or another's tool may be polling for something. With these, nothing is worth that wait. */
+const OWN_TOOLS = new Set(['Read', 'Write', 'Edit', 'Glob', 'Grep', 'Agent']);
+const END_OWN_AT = 6;
 const LONGEST_CYCLE = 4;
 
 /** What differs each time that the same thing is done: task numbers, process IDs, clock times and durations. */
@@ -27,6 +30,8 @@ function stuck(how: string): RunError {
 export class Repetition {
   /** The newest turns, each as its calls and their results. */
   readonly #turns: string[] = [];
+  /** How many of them in a row had only calls of `OWN_TOOLS`. */
+  #ownTurns = 0;
   #cut = { text: '', times: 0 };
 
   /** Counts a turn. Returns a warning for the agent where one is due, and throws once it is stuck. */
@@ -35,8 +40,9 @@ export class Repetition {
     this.#turns.push([...made, ...results.map((text) => text.replace(INCIDENTAL, ''))].join('\n'));
     if (this.#turns.length > END_AT * LONGEST_CYCLE) this.#turns.shift();
     const times = Math.max(...Array.from({ length: LONGEST_CYCLE }, (_, at) => this.#rounds(at + 1)));
-    if (times >= END_AT)
-      throw stuck(`it made the same calls (${calls[0]?.name}) with the same results ${END_AT} times`);
+    this.#ownTurns = calls.every(({ name }) => OWN_TOOLS.has(name)) ? this.#ownTurns + 1 : 0;
+    const most = this.#ownTurns >= END_OWN_AT ? END_OWN_AT : END_AT;
+    if (times >= most) throw stuck(`it made the same calls (${calls[0]?.name}) with the same results ${most} times`);
     if (times < TELL_AT || times % TELL_AT !== 0) return undefined;
     return `[You have made the same calls ${times} times, with the same results. Repeating them will not help. Do something else, or end with ReportOutcome.]`;
   }

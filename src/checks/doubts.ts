@@ -8,9 +8,9 @@ const OUTPUT_CHARACTERS = 1200;
 const ASKS_FOR_CHANGE =
   /(^|[.,:;!?\n] *|\b(?:and|then|please) )(add|bump|change|create|delete|fix|implement|move|remove|rename|replace|save|set|update|upgrade)\b/i;
 const CLAIMS_CHANGE =
-  /\b(added|bumped|changed|created|deleted|fixed|implemented|moved|removed|renamed|replaced|saved|updated|upgraded|written|successfully)\b/i;
+  /\b(added|bumped|changed|completed|created|deleted|fixed|implemented|moved|removed|renamed|replaced|saved|updated|upgraded|written|successfully)\b/i;
 
-const ADMITS_FAILURE = /\bI (could ?n[o']t|can ?not|can't|(was|am) (unable|not able))\b/;
+const ADMITS_FAILURE = /\bI( could ?n[o'’]t| can ?not| can['’]t|( was| am|['’]m) (unable|not able))\b/;
 
 function ofLastCalls({ claim }: Run): string[] {
   return claim.setbacks.map(({ call, result }) => {
@@ -36,13 +36,9 @@ function ofUnchangedFiles({ prompt, answer, claim, changedFiles }: Run): string[
 
 const ofAnswer = ({ answer }: Run): string[] => (ADMITS_FAILURE.test(answer) ? ['Its answer admits a failure.'] : []);
 
-function ofUnseenNames({ changedFiles }: Run, names: string[]): string[] {
-  return names.length > 0 && !changedFiles?.length
-    ? [`It never looked at ${names.join(', ')}, which the job names.`]
-    : [];
-}
-
-export function findDoubts(run: Run, unseenNames: string[]): string[] {
+export function findDoubts(run: Run, blindSpots: string[]): string[] {
   const ofWork = [...ofLastCalls(run), ...ofLastNotices(run)];
-  return [...ofWork, ...ofUnchangedFiles(run), ...ofUnseenNames(run, unseenNames), ...ofAnswer(run)].slice(-3);
+  return [...ofWork, ...ofUnchangedFiles(run), ...(run.changedFiles?.length ? [] : blindSpots), ...ofAnswer(run)].slice(
+    -3,
+  );
 }

@@ -5,8 +5,8 @@ import { hasFinished } from '../core/outcome.ts';
 import { clip } from '../text/cut.ts';
 import { toExactJson } from '../text/exact-json.ts';
 import { tagged } from '../text/tagged.ts';
+import { BlindSpots } from './blind-spots.ts';
 import { findDoubts } from './doubts.ts';
-import { JobNames } from './job-names.ts';
 import { askJudge } from './judge.ts';
 import { describeRecord } from './record-facts.ts';
 
@@ -59,12 +59,12 @@ async function askSecondOpinion(context: RunContext, doubts: string[]): Promise<
 
 export function openSecondOpinion(context: RunContext): Capability {
   const { run, settings } = context;
-  const names = new JobNames();
+  const blindSpots = new BlindSpots();
   return {
-    // A resumed agent may have seen them in an earlier run.
-    onEvent: settings.resume || settings.continue ? undefined : names.onEvent,
+    // A resumed agent may have looked in an earlier run.
+    onEvent: settings.resume || settings.continue ? undefined : blindSpots.onEvent,
     async review(): Promise<undefined> {
-      const doubts = isUnchecked(context) ? findDoubts(run, names.unseen) : [];
+      const doubts = isUnchecked(context) ? findDoubts(run, blindSpots.describe()) : [];
       return doubts.length > 0 ? askSecondOpinion(context, doubts) : undefined;
     },
   };

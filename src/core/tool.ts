@@ -65,6 +65,8 @@ export interface Image {
 export interface CallFacts {
   /** A search that had no match. */
   found_nothing?: boolean;
+  /** A Read that gave only the names in a folder. */
+  listed_folder?: boolean;
   /** The file or folder that was searched. */
   searched?: string;
   /** The lines of a file that were shown whole. `to` is null where they run to its end. */

@@ -16,6 +16,7 @@ const USUAL_LINES = 2000;
 const PAGE_CHARACTERS = RESULT_LIMIT - 500;
 /** A file this short is shown whole. A weak model asks for one line of it, and guesses the rest. */
 const SHORT_CHARACTERS = 1000;
+const ONLY_NAMES = '[These are only names. To do the job, call Grep, Bash, or Read with a file.]';
 const LINE_FEED = 10;
 /** A command's log, which is shown without its codes as the command's result was. Any other file may yet be edited. */
 const COMMAND_LOG = /[\\/]tasks[\\/](task|check)-\d+\.log$/;
@@ -92,7 +93,10 @@ function formatFolder(names: string[], first: number, limit: number): ToolOutput
   });
   const next = first + shown.length;
   const rest = next <= names.length ? [`[The list goes on: use offset ${next}.]`] : [];
-  return { text: [`[A folder with ${plural(names.length, 'name')}:]`, ...shown, ...rest].join('\n') };
+  return {
+    text: [`[A folder with ${plural(names.length, 'name')}:]`, ...shown, ...rest, ONLY_NAMES].join('\n'),
+    listed_folder: true,
+  };
 }
 
 export async function readFile(

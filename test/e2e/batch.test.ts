@@ -84,7 +84,7 @@ describe.concurrent('batch', () => {
     writeJobs(place, '{ name: j, each: [1, 2, 3, 4, 5, 6], prompt: "{{item}}" }');
     // A reply costs $0.0003, so this shard's half pays for ten.
     const args = ['--concurrency', '2', '--max-budget-usd', '0.006', '--shard', '1/2'];
-    const ran = await place.run(turns(call('Glob', { pattern: '*' })), batch('out', ...args));
+    const ran = await place.run(({ turn }) => call('Glob', { pattern: `${turn}*` }), batch('out', ...args));
     expect(ran.code).toBe(4);
     expect([10, 11, 12]).toContain(ran.requests.length);
     expect(resultOf(place, 'out').jobs.map(({ subtype }) => subtype)).toEqual(Array(3).fill('error_max_budget_usd'));

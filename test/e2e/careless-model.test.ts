@@ -89,6 +89,10 @@ describe.concurrent('an agent that goes round in circles', () => {
     expect(run.ends(4).requests.filter(isClosing)).toHaveLength(3);
   });
 
+  test('is stuck sooner where it runs no command', async ({ place }) => {
+    expect((await place.run(() => read('.'))).ends(4).requests).toHaveLength(6);
+  });
+
   test('is stuck where the same reply is cut off between different calls', async ({ place }) => {
     const run = await place.run(({ turn }) => (turn % 2 ? bash(`echo ${turn}`) : say('and so on', { cut: true })));
     expect([run.ends(4).requests.length, run.result().reason]).toEqual([7, expect.stringContaining('stuck')]);
@@ -107,6 +111,7 @@ describe.concurrent('a yes about what the job names', () => {
   test.for([
     ['How long is docs/hosts.txt?', [read('other.txt')]],
     ['Where is `addUp` defined?', []],
+    ['Quote the TODO.', [read('.')]],
   ])('is doubted where none of it came up: %s', async ([prompt, work], { place }) => {
     expect(await isDoubted(place, prompt, work)).toBe(true);
   });
@@ -114,6 +119,7 @@ describe.concurrent('a yes about what the job names', () => {
   test.for([
     ['Compare other.txt with hosts.txt.', [read('other.txt')]],
     ['Who uses formatPrice?', [read('other.txt')]],
+    ['Quote the TODO.', [read('.'), read('other.txt')]],
     ['Sum up hosts.txt.', [], { via: 'echo hosts.txt: ash | "$@"' }],
     ['Is Node.js 20.1 on https://example.invalid/a.html, e.g. for macOS?', []],
   ])('is taken where some did, or where it names nothing: %s', async ([prompt, work, more], { place }) => {

@@ -91,7 +91,8 @@ describe.concurrent('a second opinion', () => {
       place.run(alone(...work, finish('Bumped it.'), report(false)), { prompt: 'Bump the version' });
     (await bumped()).ends(5);
     (await bumped(write('version'))).ends(0);
-    (await place.run(alone(finish('I could not audit.'), report(false)))).ends(5);
+    for (const answer of ['I could not audit.', 'I’m not able to.'])
+      (await place.run(alone(finish(answer), report(false)))).ends(5);
   });
 
   test('is not asked where a check is set', async ({ place }) => {

@@ -8,7 +8,9 @@ const SOURCE = 'import x from "x";\n\nfunction total(items) {\n  return items.re
 test('Read of a folder lists what may be read, in pages', async ({ place }) => {
   place.sh('mkdir src; touch a b private');
   const { call } = toolsIn(place, { mayRead });
-  expect(await call('Read', { file_path: '.' })).toBe('[A folder with 3 names:]\na\nb\nsrc/');
+  expect(await call('Read', { file_path: '.' })).toContain(
+    '[A folder with 3 names:]\na\nb\nsrc/\n[These are only names.',
+  );
   expect(await call('Read', { file_path: '.', offset: 2, limit: 1 })).toMatch(/\nb\n.*offset 3/);
 });
 

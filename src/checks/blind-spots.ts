@@ -1,4 +1,4 @@
-// A careless model answers about a file that it never opened, and nothing fails on the way.
+// A careless model answers about files that it never opened, and nothing fails on the way.
 import { isWork } from '../core/claim.ts';
 import type { Event } from '../core/events.ts';
 import { callsOf } from '../core/reply.ts';
@@ -23,17 +23,28 @@ function evidenceIn(event: Event): string[] {
   return isShown || event.type === 'tool_result' ? [event.text] : [];
 }
 
-/** Follows the files and identifiers that the job names. */
-export class JobNames {
-  /** Empty once any of them has come up in a call, a result or the input. */
-  unseen: string[] = [];
+/** Follows what the agents look at, to tell what a yes cannot rest on. */
+export class BlindSpots {
+  /** What the job names. Empty once any of it has come up in a call, a result or the input. */
+  #unseen: string[] = [];
+  #workCalls = 0;
+  #listings = 0;
 
   readonly onEvent = (event: Event): void => {
+    if (event.type === 'reply') this.#workCalls += callsOf(event.blocks).filter(isWork).length;
+    if (event.type === 'tool_result' && event.listed_folder) this.#listings++;
     if (event.type === 'message' && event.agent === 'main' && event.kind === 'prompt')
-      this.unseen = namesIn(event.text);
-    else if (this.unseen.length > 0) {
+      this.#unseen = namesIn(event.text);
+    else if (this.#unseen.length > 0) {
       const texts = evidenceIn(event);
-      if (this.unseen.some((name) => texts.some((text) => text.includes(name)))) this.unseen = [];
+      if (this.#unseen.some((name) => texts.some((text) => text.includes(name)))) this.#unseen = [];
     }
   };
+
+  /** In words for a judge. */
+  describe(): string[] {
+    if (this.#unseen.length > 0) return [`It never looked at ${this.#unseen.join(', ')}, which the job names.`];
+    const hasOnlyListed = this.#listings > 0 && this.#listings === this.#workCalls;
+    return hasOnlyListed ? ['It only listed the names in a folder: it opened no file and ran no command.'] : [];
+  }
 }
