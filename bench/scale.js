@@ -108,7 +108,11 @@ const CASES = [
     'listed commands in ask mode',
     [20, 200],
     (scratch, count) =>
-      measure(scratch, boldcreate(['-p', 'go']), sequence(...times(count, (at) => bash(`ls -la | head -${at + 1}`)), done)),
+      measure(
+        scratch,
+        boldcreate(['-p', 'go']),
+        sequence(...times(count, (at) => bash(`ls -la | head -${at + 1}`)), done),
+      ),
   ],
   ['output, MB', [100, 1000], (scratch, mb) => oneCall(scratch, bash(`yes a line of output | head -c ${mb}000000`))],
   [
