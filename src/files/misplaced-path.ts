@@ -20,7 +20,8 @@ const speaksOf = (text: string, top: string): boolean =>
   text.split(top).some((before, at, all) => at < all.length - 1 && !/[\p{L}\p{N}]/u.test(before.slice(-1)));
 
 /** Points such a call at the working folder, before hooks and rules judge it. */
-export function correctMisplacedPaths({ settings }: RunContext): Capability {
+export function correctMisplacedPaths({ settings, model }: RunContext): Capability {
+  if (model.recording?.isFromFirstRelease) return {};
   /** The job, its input and the instructions. A path that they speak of is meant as it stands. */
   const told = new Set<string>();
   const notes = new Map<string, string>();

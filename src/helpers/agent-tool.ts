@@ -53,7 +53,7 @@ export function openHelpers(context: RunContext, wait: HelperWait, hasNamed: boo
       const role = name ? await findRole(context, name) : undefined;
       if (!prompt.trim()) throw new ToolError('Not started: prompt is empty.');
       // A named helper adds its own instructions, even to the whole job.
-      const refusal = role ? undefined : prompts.refuse(prompt);
+      const refusal = role || context.model.recording?.isFromFirstRelease ? undefined : prompts.refuse(prompt);
       if (refusal) return refusal;
       if (wait.hasExpired) throw new ToolError('Not started: the wait for helpers has run out. Do the work yourself.');
       const state = tasks.live('helper').length < maxHelpers ? 'running' : 'queued';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../support/place.ts';
-import { atOnce, bash, call, helper, say, turns, withHelpers } from '../support/script.ts';
+import { atOnce, background, bash, call, helper, report, say, turns, withHelpers } from '../support/script.ts';
 
 const NO_KEY = { ANTHROPIC_API_KEY: '' };
 const replay = (place, { workspace }, ...args) =>
@@ -72,4 +72,15 @@ test('a damaged recording is refused before anything runs', async ({ place }) =>
   const reply = { type: 'reply', agent: 'main', stop: 'end', blocks: [{ type: 'text', text: null }] };
   place.write('run/transcript.jsonl', `{"type":"run_started"}\n${JSON.stringify(reply)}`);
   expect((await replay(place, { workspace: 'run' })).ends(2).stderr).toContain('a reply in it is damaged');
+});
+
+test('an answer during which a command failed does not end the replay, and a limit ends it as before', async ({
+  place,
+}) => {
+  const slowly = (text) => say(text, { delayMs: 1500 });
+  const failing = [background('sleep 0.4; exit 3'), slowly('It runs.')];
+  const blocked = (await place.run(turns(...failing, report(false), say('It failed.')))).ends(5);
+  expect((await replay(place, blocked)).ends(5).stdout).toBe('It failed.\n');
+  const endless = (await place.run(({ turn }) => bash(`echo ${turn}`), { args: ['--max-turns', '2'] })).ends(4);
+  expect((await replay(place, endless)).ends(4).result().subtype).toBe('error_max_turns');
 });

@@ -3,6 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { Message, Replied, RunStarted, ToolResult } from '../../core/events.ts';
 import type { AgentId, TaskId } from '../../core/ids.ts';
 import type { ReplyBlock } from '../../core/reply.ts';
+import type { Ending } from '../../core/status.ts';
 import { readTranscript } from '../../workspace/transcript.ts';
 
 export interface RecordedReply {
@@ -20,6 +21,8 @@ export interface Recording {
   callOf: Map<TaskId, string>;
   /** Tasks that did not end by themselves. */
   stopped: Set<TaskId>;
+  /** Given where a limit cut the recorded run short. */
+  cutShort?: Ending;
 }
 
 /** People write and edit recordings by hand. */
@@ -57,6 +60,10 @@ export function readRecording(folder: string): Recording {
     switch (event.type) {
       case 'run_started':
         recording.starts.push(event);
+        recording.cutShort = undefined;
+        break;
+      case 'fault':
+        if (event.limit) recording.cutShort = { status: event.status, reason: event.reason, limit: event.limit };
         break;
       case 'task_started':
         recording.callOf.set(event.task, event.call_id);

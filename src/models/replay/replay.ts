@@ -1,5 +1,5 @@
 // --replay: a finished run's replies, served in place of a model. Tools run for real, so tasks end in a new order.
-import { ModelError } from '../../core/errors.ts';
+import { ModelError, RunError } from '../../core/errors.ts';
 import type { AgentId, TaskId } from '../../core/ids.ts';
 import type { Model, ModelRequest } from '../../core/model.ts';
 import { NO_USAGE, type Reply, type ReplyBlock, textOf } from '../../core/reply.ts';
@@ -39,13 +39,17 @@ class Replay implements Model {
     signal.throwIfAborted();
     const steps = this.#scriptOf(agent);
     while (this.#isNeedlessWait(steps)) steps.shift();
-    const [step] = steps;
+    const [step, next] = steps;
     if (!step) {
+      const { cutShort } = this.#recording;
+      if (cutShort) throw new RunError(cutShort);
       throw new ModelError(
         `The replay has no reply left for ${agent === 'main' ? 'the agent' : agent}: this run went further than the recorded one. Record it again with these options.`,
       );
     }
-    const waits = tools.some(({ name }) => name === 'TaskOutput') ? this.#waitsBefore(step) : [];
+    // A model is slow, so a command may have ended while it wrote this answer. Here the answer would end the run first.
+    const late = next?.cause === 'notice' ? next.heardOf.filter((task) => this.#twinOf(task)?.kind === 'command') : [];
+    const waits = tools.some(({ name }) => name === 'TaskOutput') ? this.#waitsFor([...step.heardOf, ...late]) : [];
     if (waits.length === 0) steps.shift();
     const blocks = waits.length ? waits : step.reply.blocks.flatMap((block) => this.#updated(block));
     onText?.(textOf(blocks));
@@ -77,8 +81,8 @@ class Replay implements Model {
   }
 
   /** Calls that wait, once each, for tasks which had ended by this point of the recording and now have not. */
-  #waitsBefore({ heardOf }: RecordedReply): ReplyBlock[] {
-    return heardOf.flatMap((recorded) => {
+  #waitsFor(tasks: TaskId[]): ReplyBlock[] {
+    return tasks.flatMap((recorded) => {
       const task = this.#twinOf(recorded);
       if (!task || task.end || this.#recording.stopped.has(recorded) || this.#awaited.has(task.task)) return [];
       this.#awaited.add(task.task);
