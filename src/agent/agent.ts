@@ -2,11 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { isWork } from '../core/claim.ts';
 import { RunError } from '../core/errors.ts';
 import type { Message, Replied } from '../core/events.ts';
-import type { ModelRequest } from '../core/model.ts';
 import { type Call, callsOf, textOf } from '../core/reply.ts';
 import type { Ending } from '../core/status.ts';
 import { composeNotice } from '../tasks/notices.ts';
-import { askModel } from './ask-model.ts';
+import { askModel, type Opening } from './ask-model.ts';
 import { canReadFiles } from './cut-input.ts';
 import type { AgentSetup, Engine } from './engine.ts';
 import { FinalAnswer } from './final-answer.ts';
@@ -22,8 +21,6 @@ export interface WorkOptions {
   /** The agent is asked for its outcome, which it may give even at its limit of turns. */
   isClosing?: boolean;
 }
-
-type Opening = Pick<ModelRequest, 'system' | 'tools'>;
 
 /** Records the system prompt and the tools, and returns them as the model gets them. */
 function openConversation({ emit }: Engine, { id: agent, system, tools, conversation }: AgentSetup): Opening {

@@ -14,6 +14,8 @@ const MOST_FILLED = 0.92;
 /** The share of its size that a history keeps when the server calls it too long, the first time and then. */
 const SHRINK_TO = { first: 0.6, later: 0.35 };
 
+/** What every request of a conversation starts with. */
+export type Opening = Pick<ModelRequest, 'system' | 'tools'>;
 type Request = Pick<ModelRequest, 'system' | 'tools' | 'signal'>;
 
 /** The characters of history that the window holds, by the usual size of a token and by the server's own count. */
@@ -65,7 +67,7 @@ async function recover(
 export async function askModel(
   engine: Engine,
   setup: AgentSetup,
-  opening: Pick<ModelRequest, 'system' | 'tools'>,
+  opening: Opening,
   signal: AbortSignal,
 ): Promise<Replied> {
   const { model, emit } = engine;

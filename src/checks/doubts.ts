@@ -37,8 +37,6 @@ function ofUnchangedFiles({ prompt, answer, claim, changedFiles }: Run): string[
 const ofAnswer = ({ answer }: Run): string[] => (ADMITS_FAILURE.test(answer) ? ['Its answer admits a failure.'] : []);
 
 export function findDoubts(run: Run, blindSpots: string[]): string[] {
-  const ofWork = [...ofLastCalls(run), ...ofLastNotices(run)];
-  return [...ofWork, ...ofUnchangedFiles(run), ...(run.changedFiles?.length ? [] : blindSpots), ...ofAnswer(run)].slice(
-    -3,
-  );
+  const unseen = run.changedFiles?.length ? [] : blindSpots;
+  return [...ofLastCalls(run), ...ofLastNotices(run), ...ofUnchangedFiles(run), ...unseen, ...ofAnswer(run)].slice(-3);
 }

@@ -82,14 +82,9 @@ export class FindingRegister {
   readonly #uses = new Map<string, number>();
 
   /** Adds a finding of the baseline, or one carried on from an earlier run. One that a person wrote may lack a fingerprint. */
-  addKnown(report: Report & Partial<Finding>, anchor: string | undefined, isCarried = false): Finding {
+  addKnown(report: Report & Partial<Finding>, anchor: string | undefined): Finding {
     const identity = identify(report, anchor);
-    const isTaken = isCarried && this.#byFingerprint.has(report.fingerprint ?? '');
-    const entry = this.#add(
-      report,
-      identity,
-      (!isTaken && report.fingerprint) || this.#nextFingerprint(report, identity),
-    );
+    const entry = this.#add(report, identity, report.fingerprint ?? this.#nextFingerprint(report, identity));
     // An advisory is the same on any line. So is a title, once its own line is gone or where it never had one.
     const scope = `known ${report.file ?? ''}`;
     if (identity.advisories) this.#index(entry, [`${scope} ${identity.advisories}`]);
@@ -106,6 +101,10 @@ export class FindingRegister {
     }
     known.finding = (known.finding.state === 'new' ? merge : renew)(known.finding, report);
     return { finding: known.finding, isNew: false };
+  }
+
+  isTaken(fingerprint: string): boolean {
+    return this.#byFingerprint.has(fingerprint);
   }
 
   /** Whether an entry of the baseline stands for a finding of an earlier run. */

@@ -83,17 +83,13 @@ function createFindingTool({ root, places, register }: Findings, context: RunCon
 }
 
 /** Registers a finding of the baseline at the place that its line has now. */
-async function addKnown({ replies, ...known }: KnownFinding, all: Findings, isCarried = false): Promise<ShownFinding> {
+async function addKnown({ replies, ...known }: KnownFinding, all: Findings): Promise<ShownFinding> {
   const text = known.line === undefined ? undefined : known.code?.lines[known.line - known.code.line];
   const named = { ...known, file: known.file && path.resolve(all.root, known.file) };
   const { anchor, line, end_line, file = known.file } = await all.places.check(named, text);
   // The stored lines move with it. Fresh ones could show what the agent may not read.
   const moved = known.code && line && known.line && { ...known.code, line: known.code.line + line - known.line };
-  const finding = all.register.addKnown(
-    { ...known, file, line, end_line, code: moved || undefined },
-    anchor,
-    isCarried,
-  );
+  const finding = all.register.addKnown({ ...known, file, line, end_line, code: moved || undefined }, anchor);
   return { finding, replies };
 }
 
@@ -110,7 +106,10 @@ export async function openFindings(context: RunContext): Promise<Pick<Capability
   for (const each of baseline) known.push(await addKnown(each, all));
   // The baseline has the last word on a finding that it holds.
   const earlier = readEarlierFindings(context.workspace).filter((each) => !all.register.knows(each));
-  for (const each of earlier) known.push(await addKnown({ ...each, state: 'open' }, all, true));
+  for (const each of earlier) {
+    const fingerprint = all.register.isTaken(each.fingerprint) ? undefined : each.fingerprint;
+    known.push(await addKnown({ ...each, fingerprint, state: 'open' }, all));
+  }
   for (const { finding } of known) emit({ type: 'finding', agent: 'main', finding, from_baseline: true });
   const input = describeKnown(known, mask);
   return { tools: [createFindingTool(all, context), ...(input ? [createFixedTool(all.register, emit)] : [])], input };

@@ -5,7 +5,6 @@ import type { RunContext } from '../agent/capability.ts';
 import { endingOf, isDiskFull, messageOf } from '../core/errors.ts';
 import type { Checked } from '../core/events.ts';
 import { startStopwatch } from '../core/time.ts';
-import { findRepositoryRoot } from '../disk/checkout.ts';
 import { discardTarget } from '../disk/output-file.ts';
 import { makeWayFor } from '../disk/whose-file.ts';
 import { findEncrypted } from '../git/encrypted-files.ts';
@@ -125,8 +124,7 @@ export async function openTreeChecks(settings: Settings, deps: RunContext): Prom
     const file = path.join(store, 'patch');
     if (!snapshot) return undefined;
     const changes = await snapshot.changes(deps.signal);
-    const root = findRepositoryRoot(cwd) ?? cwd;
-    if (!changes.paths.every((name) => deps.mayRead(path.join(root, name)))) return undefined;
+    if (!changes.paths.every((name) => deps.mayRead(path.join(snapshot.shadow.root, name)))) return undefined;
     if ((await findEncrypted(snapshot.shadow, changes.paths, deps.signal)).length > 0) return undefined;
     await changes.writePatch(file);
     return excerptOfPatch(file, mask);

@@ -21,13 +21,16 @@ function appendHelperAnswers({ tasks, run, emit, main }: Session): void {
   main.deliverNotices();
 }
 
+const lacksValue = ({ settings, run }: Session): boolean => Boolean(settings.jsonSchema) && !run.structured;
+
 /** Whether the agent has yet to give its outcome, or to see something that bears on it. */
-function needsClosing({ run, model, settings }: Session): boolean {
+function needsClosing(session: Session): boolean {
+  const { run, model } = session;
   if (model.recording) return model.recording.hasReplyTo('main', 'closing');
   const { reported, closings } = run.claim;
   if (closings.filter((step) => step > (reported?.step ?? 0)).length >= MOST_UNANSWERED_CLOSINGS) return false;
   // With a schema, the reminder to call StructuredOutput asks for the outcome.
-  if (reported?.done === false || (settings.jsonSchema && !run.structured)) return false;
+  if (reported?.done === false || lacksValue(session)) return false;
   return !reported?.isCurrent || looseEnds(run).some(({ isShown, isConfirmed }) => !isShown && !isConfirmed);
 }
 
@@ -77,10 +80,7 @@ export async function settle(session: Session, signal: AbortSignal): Promise<voi
     const feedback = await review(session, signal);
     signal.throwIfAborted();
     if (feedback === undefined) return;
-    const lacksValue = session.settings.jsonSchema && !session.run.structured;
-    session.main.tell(
-      'guidance',
-      lacksValue ? feedback : `${feedback}\n\n${askForWholeAnswer(session, 'this in mind')}`,
-    );
+    const request = lacksValue(session) ? '' : `\n\n${askForWholeAnswer(session, 'this in mind')}`;
+    session.main.tell('guidance', feedback + request);
   }
 }
