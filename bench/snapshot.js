@@ -1,5 +1,5 @@
 // What --protect and --patch together add to a run in a large repository, against one `git status`.
-// Usage: node bench/snapshot.js [FILES] [ROUNDS].
+// Usage: node bench/snapshot.js [FILES] [ROUNDS]. Exits 1 if a ratio is over the goal.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -7,6 +7,7 @@ import { bash, sequence } from '../test/support/script.ts';
 import { makeScratch, measure, median } from './measure.js';
 import { done, job, times } from './scale-features.js';
 
+const GOAL = 3;
 const [files = 100_000, rounds = 9] = process.argv.slice(2).map(Number);
 const scratch = makeScratch();
 const { cwd, home } = scratch;
@@ -59,6 +60,7 @@ try {
     const ratio = median(added.map((ms, round) => ms / status[round]));
     const figures = `git status ${median(status).toFixed(0)} ms, --protect and --patch ${median(added).toFixed(0)} ms`;
     console.log(`${files} files, ${start} at the start: ${figures}, ratio ${ratio.toFixed(2)}`);
+    if (ratio > GOAL) process.exitCode = 1;
   }
 } finally {
   scratch.remove();
