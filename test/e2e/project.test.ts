@@ -122,3 +122,11 @@ test("Claude Code's flags and fields", async ({ place }) => {
   }
   expect(run.result().session_id).toBe(id);
 });
+
+test('--disable-slash-commands loads no skill, and leaves a command as text', async ({ place }) => {
+  place.write('.claude/skills/triage/SKILL.md', '---\ndescription: SKILL-LINE\n---\nSKILL-BODY\n');
+  const told = async (...args) => (await place.run(turns(say('ok')), { prompt: '/triage 12', args })).ends(0).told;
+  expect(await told()).toContain('SKILL-BODY');
+  const disabled = await told('--disable-slash-commands');
+  expect([disabled.includes('/triage 12'), disabled.includes('SKILL-')]).toEqual([true, false]);
+});

@@ -164,6 +164,13 @@ describe.concurrent('--expect', () => {
     expect(run.result()).toMatchObject({ assurance: 'checked', result: 'again' });
   });
 
+  test('is judged by --expect-model, while the agent keeps its own', async ({ place }) => {
+    const script = judged(turns(finish('greeted')), turns(report(true)));
+    const models = ['--model', 'claude-sonnet-5-5', '--expect-model', 'claude-haiku-5-5'];
+    const run = (await place.run(script, { args: [...args, ...models] })).ends(0);
+    expect(run.requests.map(({ body }) => body.model)).toEqual(['claude-sonnet-5-5', 'claude-haiku-5-5']);
+  });
+
   test('shows the judge no diff that holds a denied file', async ({ place }) => {
     place.write('private/notes', 'PLANTED\n');
     place.write('format.sh', 'echo more >>private/notes');
